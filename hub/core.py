@@ -4,17 +4,14 @@ import time
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from hub.agent.catalog import Catalog
 from hub.agent.chat_commands import ChatCommands
-from hub.agent.client import Client
 from hub.agent.commands import Commands
 from hub.agent.context import Context
 from hub.agent.loop import Loop
+from hub.agent.model_fallback import Thinker
 from hub.agent.prompt import Prompt
 from hub.agent.queue import TurnQueue
-from hub.agent.thinking import Thinker
 from hub.agent.turns import Turns
-from hub.agent.usage import Usage
 from hub.api.server import Http
 from hub.bus.events import Events
 from hub.config.settings import Settings
@@ -25,6 +22,9 @@ from hub.dispatch.dispatcher import Dispatcher
 from hub.dispatch.toolbox import Toolbox
 from hub.home import Home
 from hub.policy.live import Policy
+from hub.providers.catalog import Catalog
+from hub.providers.client import Client
+from hub.providers.usage import Usage
 from hub.status import Status
 from hub.store.database import Database
 from hub.store.media import MediaStore

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from hub import logs, upkeep
-from hub.agent.catalog import NoModel
 from hub.app import running
 from hub.config.settings import ConfigChanged
 from hub.core import Hub
 from hub.home import Home
+from hub.providers.catalog import NoModel
 from node_client.memory import release_freed_memory, share_one_heap
 
 _RELEASE_SECONDS = 10

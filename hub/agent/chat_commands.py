@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from hub.agent import tokens
-from hub.agent.catalog import Catalog, Model, NoModel
 from hub.agent.commands import Command, Commands, Reply
 from hub.agent.context import Context
+from hub.agent.model_fallback import Thinker
 from hub.agent.queue import TurnQueue
-from hub.agent.thinking import Thinker
 from hub.agent.turns import Ending
-from hub.agent.usage import Totals, Usage
 from hub.dispatch.approvals import ANSWERS, Approvals
 from hub.dispatch.desk import ApprovalDesk
 from hub.errors import HubError
 from hub.policy.live import Policy
+from hub.providers import tokens
+from hub.providers.catalog import Catalog, Model, NoModel
+from hub.providers.usage import Totals, Usage
 from hub.status import Status
 from hub.store.sessions import Sessions
 from hub.text import code_span

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from hub.agent import tokens
-from hub.agent.catalog import Model
-from hub.agent.client import Client
 from hub.agent.history import Step, as_text
-from hub.agent.request import ModelError, Request
+from hub.providers import tokens
+from hub.providers.catalog import Model
+from hub.providers.client import Client
+from hub.providers.request import ModelError, Request
 from hub.store.sessions import Message
 from tools.caller import Caller
 

@@ -3,16 +3,17 @@
 import logging
 from pathlib import Path
 
-from hub.agent import compaction, tokens
-from hub.agent.catalog import Model
-from hub.agent.client import Client
+from hub.agent import compaction
 from hub.agent.fitting import Fitter
 from hub.agent.history import Step, repair, without_calls
 from hub.agent.prompt import Prompt
-from hub.agent.request import ModelError, Request
 from hub.agent.turns import Turn, Turns
 from hub.dispatch.toolbox import Toolbox
 from hub.policy.live import Policy
+from hub.providers import tokens
+from hub.providers.catalog import Model
+from hub.providers.client import Client
+from hub.providers.request import ModelError, Request
 from hub.store.sessions import Message, Sessions
 from tools.caller import Caller
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hub.agent import tokens
 from hub.agent.history import Step
+from hub.providers import tokens
 from hub.store.sessions import Message, ToolCall
 
 MOST_PICTURES = 4

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from hub.agent import tokens
+from hub.providers import tokens
 from hub.store.sessions import Entry, Message, ToolCall
 
 _INTERRUPTED = "Interrupted: this call has no result. It was not run again."

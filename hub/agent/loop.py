@@ -3,24 +3,21 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from hub.agent import commands
-from hub.agent.catalog import Catalog
+from hub.agent import commands, reply_text
 from hub.agent.events import ToolFinished, ToolStarted
 from hub.agent.looping import why_stop
-from hub.agent.thinking import Thinker
+from hub.agent.model_fallback import Thinker
 from hub.agent.turns import Ending, Turn
 from hub.bus.events import Events
 from hub.config.settings import Settings
 from hub.dispatch.dispatcher import Dispatcher, new_call_id
 from hub.dispatch.outcome import Outcome
 from hub.policy.live import Policy
+from hub.providers.catalog import Catalog
 from hub.store.database import Database
 from hub.store.sessions import Message, Sessions, ToolCall
 from hub.text import code_block
 from tools.contract import File
-
-# The most that may stand beside HEARTBEAT_OK in a reply that is not delivered.
-_QUIET_REMARK = 300
 
 
 @dataclass(frozen=True)
@@ -145,9 +142,9 @@ class Loop:
         )
 
     def _ending(self, turn: Turn, last: Message, messages: Sequence[Message]) -> Ending:
-        text, files, say = last.text, files_for_person(messages), turn.caller.principal.say
-        rest = text.removeprefix("HEARTBEAT_OK").removesuffix("HEARTBEAT_OK")
-        if text == "NO_REPLY" or (rest != text and len(rest) <= _QUIET_REMARK):
+        files, say = files_for_person(messages), turn.caller.principal.say
+        text = reply_text.for_person(last.text)
+        if text is None:
             return Ending(files=files)
         if not text and not files:
             text = say("(The model gave an empty answer.)", "（模型没有给出回答。）")

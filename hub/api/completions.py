@@ -17,7 +17,6 @@ from starlette.responses import JSONResponse, Response
 from hub.agent.events import TextDropped, TextStreamed, ToolStarted
 from hub.agent.queue import TurnQueue
 from hub.agent.turns import Inbound
-from hub.agent.usage import Usage
 from hub.api.files import Files
 from hub.api.following import follow
 from hub.api.replies import MAX_UPLOAD, ApiError, event_stream, read_body
@@ -26,6 +25,7 @@ from hub.bus.events import Events
 from hub.config.settings import Settings
 from hub.dispatch.approvals import Approvals, UnknownApproval
 from hub.errors import HubError
+from hub.providers.usage import Usage
 from hub.store.media import MediaStore
 from hub.store.outbox import Outbox, Outgoing, Parcel
 from hub.store.sessions import Message, Sessions

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from hub.agent.catalog import Catalog
 from hub.automation.performer import Performer
 from hub.automation.restraint import Restraint
 from hub.automation.rights import Rights
@@ -23,6 +22,7 @@ from hub.bus.events import Events
 from hub.config.settings import Settings
 from hub.dispatch.dispatcher import Denied, Dispatcher, Invalid
 from hub.dispatch.toolbox import Toolbox
+from hub.providers.catalog import Catalog
 from tools.automation.drafts import as_tool_error
 from tools.automation.spec import Automation, Kind, Run, Step, Trigger
 from tools.automation.templates import is_template, templates_in

@@ -27,10 +27,10 @@ def policy(
     as_json: JsonOption = False,
 ) -> None:
     """Show which tools are allowed, and the rule that decides each. Needs no running hub."""
-    from hub.agent.catalog import configured_models
     from hub.config.loading import check, load
     from hub.policy.decide import decide
     from hub.policy.names import BUILT_IN, GROUP_OF
+    from hub.providers.catalog import configured_models
     from tools.caller import Principal
 
     home = Home.locate()

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hub.agent.usage import UsageRecorded
 from hub.api.server import Access, same_secret
 from hub.automation.guests import guest
 from hub.bus.client import Broker, Message, MqttClient
@@ -21,6 +20,7 @@ from hub.homeassistant.commands import Commands
 from hub.homeassistant.discovery import Json, Topics
 from hub.homeassistant.mirror import Mirror
 from hub.nodes.service import Nodes
+from hub.providers.usage import UsageRecorded
 from hub.status import Health
 from tools.events import NodeEvent
 from tools.home.call import home_call

@@ -6,13 +6,13 @@ import posixpath
 from datetime import datetime
 from pathlib import Path
 
-from hub.agent.catalog import Catalog
 from hub.config.settings import Settings
 from hub.errors import HubError
 from hub.memory import editing
 from hub.memory.embeddings import Endpoint
 from hub.memory.folder import PRIVATE, SHARED, is_shared
 from hub.memory.library import Library, merge
+from hub.providers.catalog import Catalog
 from hub.workspace.files import CURATED
 from hub.workspace.privacy import is_owner_alone, sees_private
 from hub.workspace.text import NOT_UNICODE, Unreadable, read_text

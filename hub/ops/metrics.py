@@ -7,9 +7,9 @@ from functools import partial
 from typing import Literal
 
 from hub.agent.events import TurnEnded
-from hub.agent.usage import UsageRecorded
 from hub.bus.events import Events
 from hub.dispatch.outcome import CallEnded
+from hub.providers.usage import UsageRecorded
 
 Samples = Mapping[tuple[str, ...], float]
 

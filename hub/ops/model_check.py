@@ -4,14 +4,14 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hub.agent.catalog import Catalog, Endpoint, Model
-from hub.agent.request import Answer, ModelError, Request
 from hub.dispatch.toolbox import ToolSchema
 from hub.errors import HubError
+from hub.providers.catalog import Catalog, Endpoint, Model
+from hub.providers.request import Answer, ModelError, Request
 from hub.store.sessions import Message
 
 if TYPE_CHECKING:
-    from hub.agent.wire import Connection
+    from hub.providers.connection import Connection
 
 # The prompt and the tools alone take about 5,000 tokens.
 SMALLEST_WINDOW = 16_000
@@ -60,7 +60,7 @@ async def try_model(catalog: Catalog, ref: str) -> list[str]:
 
 async def _ask(model: Model) -> Answer:
     def connect() -> "Connection":
-        from hub.agent.wire import Connection
+        from hub.providers.connection import Connection
 
         return Connection(model)
 

@@ -12,7 +12,6 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from hub.agent.catalog import Catalog
 from hub.api.replies import Body, read_body
 from hub.bus.events import Events
 from hub.config import loading
@@ -24,6 +23,7 @@ from hub.ops import config_file
 from hub.ops.config_edit import KeyPath
 from hub.ops.model_check import list_models, try_model
 from hub.page.gate import Gate
+from hub.providers.catalog import Catalog
 from hub.store.database import Database
 from hub.tasks import Tasks
 

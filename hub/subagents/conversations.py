@@ -6,11 +6,11 @@ from datetime import datetime
 from itertools import count, islice
 from typing import Any
 
-from hub.agent.catalog import Catalog
 from hub.agent.history import as_text
 from hub.agent.queue import TurnQueue
-from hub.agent.usage import Usage
 from hub.config.settings import Settings
+from hub.providers.catalog import Catalog
+from hub.providers.usage import Usage
 from hub.store.sessions import Session, Sessions
 from hub.subagents.reach import Reach
 from tools.caller import Call

@@ -5,12 +5,12 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from hub.agent.catalog import Catalog
 from hub.agent.queue import TurnQueue
 from hub.agent.turns import Inbound
 from hub.config.settings import Settings
 from hub.policy.live import Policy
 from hub.policy.names import fits
+from hub.providers.catalog import Catalog
 from hub.store.database import Database
 from hub.store.sessions import Sessions
 from hub.subagents.command import stop_named

@@ -2,8 +2,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from hub.agent.tokens import BYTES_PER_TOKEN
 from hub.core import Hub
+from hub.providers.tokens import BYTES_PER_TOKEN
 from hub.workspace.files import prompt_files
 from hub.workspace.privacy import sees_private
 from hub.workspace.shelf import Shelf

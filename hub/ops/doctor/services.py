@@ -4,7 +4,6 @@ import asyncio
 import importlib
 from collections.abc import AsyncIterator
 
-from hub.agent.catalog import Catalog
 from hub.channels.extras import explain_missing
 from hub.config.channel_names import platform_of
 from hub.errors import HubError
@@ -12,6 +11,7 @@ from hub.homeassistant.api import sign_in
 from hub.ops.doctor.finding import Finding, Subject
 from hub.ops.doctor.network import broker_problem
 from hub.ops.model_check import try_model
+from hub.providers.catalog import Catalog
 from tools.contract import ToolError
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from hub.agent import tokens
 from hub.agent.fitting import Fitter
 from hub.agent.history import repair
+from hub.providers import tokens
 from hub.store.sessions import Entry, Message, ToolCall
 from tests.support.model import Fail, call
 

@@ -2,11 +2,11 @@ import itertools
 import json
 
 import pytest
+from hub.agent.mending import calls_in, may_be_a_call
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hub.agent.mending import calls_in, may_be_a_call
-from hub.agent.request import Answer, RawCall, Spent
+from hub.providers.request import Answer, RawCall, Spent
 from tests.support.model import Call, CutOff, Fail, call
 from tests.support.programs import eventually
 

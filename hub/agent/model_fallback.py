@@ -4,52 +4,23 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hub.agent import mending
-from hub.agent.catalog import Catalog, Model
-from hub.agent.client import Client, Listener
+from hub.agent import tool_call_repair
 from hub.agent.context import Context
-from hub.agent.events import TextDropped, TextStreamed
-from hub.agent.request import Answer, ModelError, Request
+from hub.agent.reply_stream import ReplyStream
 from hub.agent.turns import Turn
 from hub.bus.events import Events
 from hub.config.settings import Settings
 from hub.dispatch.toolbox import Toolbox
 from hub.errors import HubError
+from hub.providers.catalog import Catalog, Model
+from hub.providers.client import Client
+from hub.providers.request import Answer, ModelError, Request
 from hub.store.sessions import Message, Sessions
 from tools.caller import Caller
 from tools.contract import File
 
 log = logging.getLogger(__name__)
-SILENT = ("NO_REPLY", "HEARTBEAT_OK")
 _DESCRIBE = "Describe this picture exactly, with any text in it, for someone who cannot see it."
-
-
-class _Stream(Listener):
-    """Publishes text, except while it may turn out to be a tool call or a silent reply."""
-
-    def __init__(self, events: Events, turn: Turn) -> None:
-        self._events = events
-        self._turn = turn
-        self._held = ""
-        self._flowing = False
-
-    def text(self, piece: str) -> None:
-        self._held += piece
-        if not self._flowing:
-            start = self._held.lstrip()
-            if mending.may_be_a_call(start) or any(
-                word.startswith(start.rstrip()) for word in SILENT
-            ):
-                return
-            self._held, self._flowing = start, True
-        if self._held:
-            self._events.publish(TextStreamed(self._turn.id, self._turn.caller, self._held))
-        self._held = ""
-
-    def start_over(self) -> None:
-        if self._flowing:
-            self._events.publish(TextDropped(self._turn.id, self._turn.caller))
-        self._held, self._flowing = "", False
 
 
 class Thinker:
@@ -87,7 +58,7 @@ class Thinker:
                 log.warning("%s", error)
                 problems.append(str(error))
                 continue
-            text, calls = mending.calls_in(answer, self._tools.names())
+            text, calls = tool_call_repair.calls_in(answer, self._tools.names())
             if answer.cut_off and not calls:
                 text += turn.caller.principal.say(
                     "\n\n(The provider cut this answer off.)", "\n\n（回答被模型服务截断。）"
@@ -132,7 +103,9 @@ class Thinker:
         while True:
             request = await self._context.request(turn, caller, model, share)
             try:
-                return await self._client.ask(model, request, caller, _Stream(self._events, turn))
+                return await self._client.ask(
+                    model, request, caller, ReplyStream(self._events, turn)
+                )
             except ModelError as error:
                 has_pictures = any(message.files for message in request.messages)
                 if error.trouble == "no_tools" and request.tools:

@@ -8,6 +8,7 @@ from hub.dispatch.toolbox import ToolSchema
 from hub.errors import HubError
 from hub.store.sessions import Message, Thought
 
+Phase = Literal["loading", "reading", "thinking", "writing"]
 Trouble = Literal["passing", "too_long", "no_tools", "rejected", "lasting"]
 
 
@@ -18,6 +19,9 @@ class Request:
     """Every call in them is followed by its result, and every picture is to be shown."""
     tools: Sequence[ToolSchema] = ()
     max_tokens: int | None = None
+    temperature: float | None = None
+    tool_choice: Literal["auto", "required", "none"] = "auto"
+    """A wish: it is passed on only to servers that take it."""
 
 
 @dataclass(frozen=True)

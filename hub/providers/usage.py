@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from hub.agent.request import Spent
 from hub.bus.events import Events
 from hub.config.settings import Settings
 from hub.errors import HubError
+from hub.providers.request import Spent
 from hub.store.database import Database
 from hub.store.outbox import Outbox
 from tools.caller import Caller

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hub.agent import tokens
-from hub.agent.catalog import Endpoint, Model
-from hub.agent.request import Answer, ModelError, Request, Spent
-from hub.agent.usage import Usage
+from hub.providers import tokens
+from hub.providers.catalog import Endpoint, Model
+from hub.providers.request import Answer, ModelError, Phase, Request, Spent
+from hub.providers.usage import Usage
 from tools.caller import Caller
 
 if TYPE_CHECKING:
-    from hub.agent.wire import Connection
+    from hub.providers.connection import Connection
 
 _PAUSES = (0.5, 2.0)
 # A person would rather hear of a longer wait, or have the fallback answer.
@@ -23,6 +23,9 @@ class Listener:
 
     def text(self, piece: str) -> None:
         """More of the answer arrived."""
+
+    def progress(self, phase: Phase, share: float | None = None) -> None:
+        """The model is at work. `share` is how much of the prompt it has read, if that is known."""
 
     def start_over(self) -> None:
         """What arrived so far does not count."""
@@ -98,6 +101,6 @@ def _guess(model: Model, request: Request, said: str) -> Spent:
 
 
 def _connect(model: Model) -> "Connection":
-    from hub.agent.wire import Connection
+    from hub.providers.connection import Connection
 
     return Connection(model)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from hub.agent import ollama
 from hub.config.models import KNOWN_PROVIDERS, Api, ModelEntry, Prices, Provider
 from hub.config.schema import Config
 from hub.config.settings import Settings
 from hub.errors import HubError, suggest
+from hub.providers import ollama
 
 _BY_KEY = {
     "ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5",
@@ -30,6 +30,11 @@ class Endpoint:
     headers: tuple[tuple[str, str], ...]
     proxy: str | None
     timeout: float
+
+    @property
+    def kind(self) -> str:
+        """The provider's real name, whatever the config calls it, or "custom"."""
+        return self.provider if self.provider in KNOWN_PROVIDERS else "custom"
 
     @property
     def missing_key(self) -> str | None:

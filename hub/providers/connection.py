@@ -13,9 +13,9 @@ from pydantic_ai.exceptions import AgentRunError, ModelHTTPError, UserError
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from hub.agent import pictures
-from hub.agent.catalog import Model
-from hub.agent.request import Answer, ModelError, RawCall, Request, Spent
+from hub.providers import pictures
+from hub.providers.catalog import Model
+from hub.providers.request import Answer, ModelError, RawCall, Request, Spent
 from hub.store.sessions import Message, Thought
 
 _TOO_LONG = re.compile(

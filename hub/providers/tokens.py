@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from hub.agent.request import Request
 from hub.dispatch.toolbox import ToolSchema
+from hub.providers.request import Request
 from hub.store.sessions import Message
 
 BYTES_PER_TOKEN = 3

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from hub.agent.request import Answer, RawCall
 from hub.dispatch.dispatcher import new_call_id
 from hub.policy.names import canonical
+from hub.providers.request import Answer, RawCall
 from hub.store.sessions import ToolCall
 
 _WRAPPING = re.compile(r"</?tool_call>|```(?:json|tool_call)?")

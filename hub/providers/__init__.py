@@ -1,0 +1,1 @@
+"""Talking to model providers. It knows nothing of the agent's loop."""
