@@ -2,10 +2,10 @@ import itertools
 import json
 
 import pytest
-from hub.agent.mending import calls_in, may_be_a_call
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hub.agent.tool_call_repair import calls_in, may_be_a_call
 from hub.providers.request import Answer, RawCall, Spent
 from tests.support.model import Call, CutOff, Fail, call
 from tests.support.programs import eventually
