@@ -87,6 +87,8 @@ class Connection:
         settings = ModelSettings(extra_headers=dict(model.endpoint.headers))
         if request.max_tokens:
             settings["max_tokens"] = request.max_tokens
+        if request.temperature is not None and model.endpoint.kind not in ("anthropic", "openai"):
+            settings["temperature"] = request.temperature
         if model.endpoint.api == "anthropic-messages":
             settings["cache"] = True
         if model.endpoint.api != "openai-completions":
@@ -103,7 +105,10 @@ class Connection:
         if request.tools:
             # As they are: the libraries would walk every schema twice, a quarter of a turn's time.
             functions = [{"type": "function", "function": vars(tool)} for tool in request.tools]
-            settings["extra_body"] = {"tools": functions}
+            body: dict[str, object] = {"tools": functions}
+            if request.tool_choice != "auto" and model.endpoint.kind in ("llamacpp", "vllm"):
+                body["tool_choice"] = request.tool_choice
+            settings["extra_body"] = body
             if self._model.profile.get(_NO_REASONING):
                 settings["thinking"] = False
         return settings, models.ModelRequestParameters()

@@ -22,6 +22,8 @@ class Request:
     temperature: float | None = None
     tool_choice: Literal["auto", "required", "none"] = "auto"
     """A wish: it is passed on only to servers that take it."""
+    think: bool = True
+    """False asks a local server to skip the model's reasoning."""
 
 
 @dataclass(frozen=True)

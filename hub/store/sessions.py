@@ -36,6 +36,10 @@ class Message(Record):
     files: tuple[File, ...] = ()
     seen: str = ""
     """What the image model saw in `files`, for a model that cannot see."""
+    situation: str = ""
+    """A note from the hub about the moment of a user's message, sent to the model with it."""
+    situation_for: str = ""
+    """The principal that `situation` was written for."""
     calls: tuple[ToolCall, ...] = ()
     thoughts: tuple[Thought, ...] = ()
     model: str | None = None

@@ -8,6 +8,7 @@ import base64
 import inspect
 import itertools
 import json
+import re
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ from aiohttp import web
 from tests.support.programs import free_port
 
 _ids = itertools.count(1)
+# Messages in a row are sent as one, so a block can also follow an earlier message's words.
+_SITUATION = re.compile(r"^<situation>\n(.*?)\n</situation>(?:\n\n|\Z)", re.S | re.M)
 
 
 @dataclass
@@ -70,7 +73,14 @@ class ModelRequest:
             self.messages += read(message)
 
     def texts(self, role):
-        return [message.text for message in self.messages if message.role == role]
+        texts = [message.text for message in self.messages if message.role == role]
+        return [_SITUATION.sub("", text) for text in texts] if role == "user" else texts
+
+    @property
+    def situation(self):
+        """The hub's latest note about the moment of a message, or "" if there is none."""
+        said = (message.text for message in self.messages if message.role == "user")
+        return ["", *(note for text in said for note in _SITUATION.findall(text))][-1]
 
     @property
     def system(self):
