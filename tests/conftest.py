@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 from contextlib import AsyncExitStack
@@ -35,6 +36,27 @@ for name in list(os.environ):
         "PYTEST_ADDOPTS",
     ):
         del os.environ[name]
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Folders run in parallel. Named files run in this process, which starts much sooner."""
+    if not any(Path(argument).is_dir() for argument in config.args):
+        return 0
+    # More workers than cores, because a test spends part of its time waiting.
+    return min(2 * (os.cpu_count() or 1), 12)
+
+
+def pytest_collection_finish():
+    # Modules never become garbage, and walking them makes every full collection slow.
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def no_public_certificates(request, tmp_path, monkeypatch):
+    """Each HTTP client would parse them all. Only tests that install packages need them."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "no-certificates"))
 
 
 @pytest.fixture(autouse=True)
