@@ -1,6 +1,7 @@
 import gc
 import itertools
 import os
+import signal
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -38,6 +39,13 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+def pytest_configure():
+    # A shell starts background jobs with SIGINT ignored. Every child would inherit that, and
+    # the tests that press Ctrl-C would wait in vain.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def pytest_xdist_auto_num_workers(config):
     """Folders run in parallel. Named files run in this process, which starts much sooner."""
     if not any(Path(argument).is_dir() for argument in config.args):
@@ -49,6 +57,8 @@ def pytest_xdist_auto_num_workers(config):
 def pytest_collection_finish():
     # Modules never become garbage, and walking them makes every full collection slow.
     gc.freeze()
+    # The model SDKs load later, and are larger still.
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
