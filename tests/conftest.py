@@ -2,6 +2,7 @@ import gc
 import itertools
 import os
 import signal
+import ssl
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -39,7 +40,13 @@ for name in list(os.environ):
         del os.environ[name]
 
 
-def pytest_configure():
+def names_a_folder(config):
+    return any(Path(argument).is_dir() for argument in config.args)
+
+
+def pytest_configure(config):
+    if names_a_folder(config) and not config.option.markexpr:
+        config.option.markexpr = "not slow"
     # A shell starts background jobs with SIGINT ignored. Every child would inherit that, and
     # the tests that press Ctrl-C would wait in vain.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
@@ -48,7 +55,7 @@ def pytest_configure():
 
 def pytest_xdist_auto_num_workers(config):
     """Folders run in parallel. Named files run in this process, which starts much sooner."""
-    if not any(Path(argument).is_dir() for argument in config.args):
+    if not names_a_folder(config):
         return 0
     # More workers than cores, because a test spends part of its time waiting.
     return min(2 * (os.cpu_count() or 1), 12)
@@ -67,6 +74,8 @@ def no_public_certificates(request, tmp_path, monkeypatch):
     if not request.node.get_closest_marker("slow"):
         monkeypatch.delenv("SSL_CERT_FILE", raising=False)
         monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "no-certificates"))
+        paths = ssl.get_default_verify_paths()._replace(openssl_cafile="")
+        monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: paths)
 
 
 @pytest.fixture(autouse=True)

@@ -17,7 +17,7 @@ from tests.support.mosquitto import Mosquitto
 from tests.support.nodes import QR_TEXT, until_state
 from tests.support.programs import eventually
 
-pytestmark = [pytest.mark.homeassistant, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.slow, pytest.mark.homeassistant, pytest.mark.timeout(900)]
 
 DOOR = {"name": "Front door", "device_class": "door", "state_topic": "door", "unique_id": "door"}
 ASSIST = {"token": "assist-token", "tools": ["home_states", "home_call"]}

@@ -30,7 +30,9 @@ PLATFORMS = {
 def on_every(feature=None):
     """Runs a test on each platform, or on each that has this feature."""
     cases = [
-        pytest.param(name, marks=[pytest.mark.synapse] if name == "synapse" else [])
+        pytest.param(
+            name, marks=[pytest.mark.slow, pytest.mark.synapse] if name == "synapse" else []
+        )
         for name, kind in PLATFORMS.items()
         if feature is None or feature in kind.features
     ]

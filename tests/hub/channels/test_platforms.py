@@ -160,6 +160,7 @@ async def test_matrix_survives_a_malformed_event(start_hub):
         await hub.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.synapse
 async def test_matrix_joins_only_when_welcome_and_talks_in_an_encrypted_room(
     start_hub, synapse_server, model, tmp_path
@@ -310,6 +311,7 @@ async def test_matrix_gives_the_model_what_is_replied_to(start_hub, model, known
         await hub.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.synapse
 @pytest.mark.parametrize("owner_leaves", [False, True])
 async def test_matrix_keeps_the_owners_notices_out_of_a_room_that_someone_else_joined(

@@ -123,7 +123,8 @@ async def test_a_crash_or_a_hang_is_named_and_the_call_is_not_repeated(connected
     assert (await hub.call("shed__pid")).status == 404
 
 
-async def test_dead_servers_do_not_stall_the_hub(start_hub, tmp_path):
+async def test_dead_servers_do_not_stall_the_hub(start_hub, tmp_path, monkeypatch):
+    monkeypatch.setattr("hub.mcp.servers._LISTING_WAITS", 0.5)
     pid_file = tmp_path / "pid"
     mute = f"import os, time; open({str(pid_file)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
     hub = await start_hub(start=False)

@@ -74,7 +74,6 @@ async def test_web_tools_run_on_a_worker_under_the_hubs_settings_and_fall_back(
     assert (await hub.call("fetch", url=site)).status == 404
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(400)
 async def test_files_cross_and_a_browser_profile_stays_on_its_worker(
     start_hub, start_worker, site, tmp_path
@@ -135,8 +134,9 @@ async def test_a_profile_stays_with_a_worker_that_stops_browsing_until_it_is_rel
 
 @pytest.mark.parametrize("fate", ["killed before", "killed during", "frozen"])
 async def test_fetch_falls_back_in_seconds_when_its_worker_dies(
-    start_hub, start_worker, site, fate
+    start_hub, start_worker, site, fate, monkeypatch
 ):
+    monkeypatch.setattr("hub.nodes.calls.HURRIED_SILENCE_SECONDS", 2)
     hub = await start_hub(tools={"web": {"allowHosts": ["127.0.0.1"]}})
     worker = await start_worker(hub, "desktop", "web")
     worker.process.send_signal(signal.SIGKILL if fate == "killed before" else signal.SIGSTOP)
