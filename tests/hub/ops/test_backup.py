@@ -162,8 +162,9 @@ async def test_folders_that_are_links_are_saved_and_a_new_folder_is_made(start_h
 
 
 async def test_work_that_was_pending_at_the_backup_is_not_done_again(
-    start_hub, model, pair_node, tmp_path
+    start_hub, model, pair_node, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr("hub.automation.service.RUN_NOW_WAIT", 0.1)
     hub = await start_hub(tools={"exec": {"mode": "full"}})
     await (await pair_node(hub, "hall")).sleep()
     await until_state(hub, "hall", "offline")

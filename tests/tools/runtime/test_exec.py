@@ -181,7 +181,13 @@ async def test_output_in_another_encoding_names_the_setting(hub):
     assert "tools.exec.encoding" in (await hub.call("exec", command=r"printf '\271\244'")).text
 
 
-async def test_a_time_out_ends_the_whole_tree_and_keeps_the_output(hub):
+@pytest.fixture
+def short_grace(monkeypatch):
+    """How long a process that ignores SIGTERM has before it is killed."""
+    monkeypatch.setattr("tools.runtime.tree.GRACE_SECONDS", 0.2)
+
+
+async def test_a_time_out_ends_the_whole_tree_and_keeps_the_output(hub, short_grace):
     command = f"echo before; {TREE}"
 
     reply = await hub.call("exec", command=command, timeoutSeconds=3, yieldMs=60_000)
@@ -193,7 +199,7 @@ async def test_a_time_out_ends_the_whole_tree_and_keeps_the_output(hub):
 
 
 @pytest.mark.parametrize("background_ms", [60_000, 0])
-async def test_stop_ends_the_whole_tree(hub, background_ms):
+async def test_stop_ends_the_whole_tree(hub, background_ms, short_grace):
     hub.configure(tools={"exec": {"backgroundMs": background_ms}})
     turn = asyncio.create_task(hub.chat(f"/run {TREE}"))
     pids = await eventually(lambda: pids_in(hub.workspace / "pids", 3))
