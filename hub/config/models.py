@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from hub.config.base import Section
-
-Api = Literal["openai-completions", "openai-responses", "anthropic-messages"]
+from hub.config.known_providers import KNOWN_PROVIDERS as KNOWN_PROVIDERS
+from hub.config.known_providers import Api as Api
 
 
 def _check_ref(ref: str) -> str:
@@ -78,16 +78,6 @@ class Provider(Section):
     proxy: str | None = None
     timeout_seconds: float = Field(300, gt=0)
     models: tuple[ModelEntry, ...] = ()
-
-
-# Usable by name alone: the address, the API and the variable that holds the key.
-KNOWN_PROVIDERS: dict[str, tuple[str, Api, str | None]] = {
-    "anthropic": ("https://api.anthropic.com", "anthropic-messages", "ANTHROPIC_API_KEY"),
-    "openai": ("https://api.openai.com/v1", "openai-completions", "OPENAI_API_KEY"),
-    "deepseek": ("https://api.deepseek.com", "openai-completions", "DEEPSEEK_API_KEY"),
-    "openrouter": ("https://openrouter.ai/api/v1", "openai-completions", "OPENROUTER_API_KEY"),
-    "ollama": ("http://127.0.0.1:11434/v1", "openai-completions", None),
-}
 
 
 class Models(Section):

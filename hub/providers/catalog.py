@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from hub.config.models import KNOWN_PROVIDERS, Api, ModelEntry, Prices, Provider
+from hub.config.known_providers import LOCAL_KINDS
+from hub.config.models import ModelEntry, Prices, Provider
 from hub.config.schema import Config
 from hub.config.settings import Settings
-from hub.errors import HubError, suggest
+from hub.errors import HubError
 from hub.providers import ollama
+from hub.providers.endpoint import Endpoint as Endpoint
+from hub.providers.endpoint import resolve
 
 _BY_KEY = {
     "ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5",
@@ -15,33 +18,17 @@ _BY_KEY = {
 }
 _WINDOWS = {"anthropic": 200_000, "openai": 128_000, "deepseek": 128_000, "openrouter": 128_000}
 _DEFAULT_WINDOW = 32_000
+_MOST_TOOLS = dict.fromkeys(("openai", "moonshot", "deepseek", "zai", "groq", "xai"), 128)
+_WIDEN = {
+    "ollama": "Start Ollama with OLLAMA_CONTEXT_LENGTH=16384.",
+    "llamacpp": "Start llama-server with a larger --ctx-size.",
+    "lmstudio": "Load it in LM Studio with a larger Context Length.",
+    "vllm": "Start vLLM with a larger --max-model-len.",
+}
 
 
 class NoModel(HubError):
     pass
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    provider: str
-    api: Api
-    base_url: str
-    api_key: str
-    headers: tuple[tuple[str, str], ...]
-    proxy: str | None
-    timeout: float
-
-    @property
-    def kind(self) -> str:
-        """The provider's real name, whatever the config calls it, or "custom"."""
-        return self.provider if self.provider in KNOWN_PROVIDERS else "custom"
-
-    @property
-    def missing_key(self) -> str | None:
-        """The variable to set, if this is a provider's own address and nothing opens it."""
-        url, _, variable = KNOWN_PROVIDERS.get(self.provider, ("", "", None))
-        is_closed = self.base_url == url and self.api_key == "none" and not self.headers
-        return variable if is_closed else None
 
 
 @dataclass(frozen=True)
@@ -54,10 +41,21 @@ class Model:
     vision: bool
     prices: Prices | None
     tools: bool = True
+    reasoning: bool = False
+
+    @property
+    def max_tools(self) -> int | None:
+        return _MOST_TOOLS.get(self.endpoint.kind)
+
+    @property
+    def how_to_widen(self) -> str:
+        """One sentence on getting a larger window."""
+        setting = f"models.providers.{self.endpoint.provider}.models"
+        return _WIDEN.get(self.endpoint.kind, f"Raise its contextWindow in {setting}.")
 
     @property
     def has_list_price(self) -> bool:
-        return self.endpoint.provider in _WINDOWS
+        return self.endpoint.kind not in (*LOCAL_KINDS, "custom")
 
 
 def configured_models(config: Config, env: Mapping[str, str], agent: str) -> tuple[str, ...]:
@@ -123,6 +121,7 @@ class Catalog:
             vision="image" in entry.input if entry.input else name in ("anthropic", "openai"),
             prices=entry.cost,
             tools=ref not in self._toolless,
+            reasoning=entry.reasoning,
         )
         if facts := self._learned.get(ref):
             vision = model.vision if entry.input else facts.vision
@@ -147,29 +146,14 @@ class Catalog:
     def note_toolless(self, ref: str) -> None:
         self._toolless.add(ref)
 
-    def forget(self) -> None:
-        """What servers said may have changed along with the config."""
+    def forget(self, ref: str | None = None) -> None:
+        """Drops what servers said about one model, or about all, so that they are asked again."""
+        if ref:
+            self._learned.pop(ref, None)
+            return
         self._learned.clear()
         self._toolless.clear()
         self._local = None
 
     def _endpoint(self, name: str) -> Endpoint:
-        providers, env = self._settings.current.models.providers, self._settings.env
-        if name not in providers and name not in KNOWN_PROVIDERS:
-            hint = suggest(name, [*providers, *KNOWN_PROVIDERS])
-            raise HubError(f'There is no provider "{name}". {hint}')
-        own = providers.get(name, Provider())
-        url, api, variable = KNOWN_PROVIDERS.get(name, ("", "openai-completions", None))
-        if name == "ollama" and (host := env.get("OLLAMA_HOST")):
-            url = ollama.base_url(host)
-        elif variable:
-            url = env.get(variable.replace("API_KEY", "BASE_URL")) or url
-        return Endpoint(
-            provider=name,
-            api=own.api or api,
-            base_url=own.base_url or url,
-            api_key=own.api_key or env.get(variable or "") or "none",
-            headers=tuple(own.headers.items()),
-            proxy=own.proxy,
-            timeout=own.timeout_seconds,
-        )
+        return resolve(self._settings.current.models, self._settings.env, name)

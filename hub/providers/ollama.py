@@ -4,7 +4,6 @@ import asyncio
 import json
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 
 @dataclass(frozen=True)
@@ -12,13 +11,6 @@ class Facts:
     vision: bool
     tools: bool
     window: int | None
-
-
-def base_url(host: str) -> str:
-    """From OLLAMA_HOST, which may lack a scheme or a port."""
-    if "://" not in host:
-        host = f"http://{host}" if urlsplit(f"//{host}").port else f"http://{host}:11434"
-    return f"{host.rstrip('/').replace('//0.0.0.0', '//127.0.0.1')}/v1"
 
 
 async def first_chat_model(url: str) -> str | None:
