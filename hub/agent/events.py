@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hub.agent.turns import Ending
 from hub.dispatch.outcome import Outcome
+from hub.providers.request import Phase
 from hub.store.sessions import ToolCall
 from hub.text import describe_call
 from tools.caller import Caller
@@ -18,6 +19,15 @@ class TurnEvent:
 @dataclass(frozen=True)
 class TurnStarted(TurnEvent):
     """Also sent when a turn goes on after an approval or a restart."""
+
+
+@dataclass(frozen=True)
+class ModelProgressed(TurnEvent):
+    """The model is at work. Sent when the phase changes, and otherwise at most once a second."""
+
+    phase: Phase
+    share: float | None = None
+    """How much of the prompt it has read, from 0 to 1, where its server tells."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hub.agent.tool_call_repair import calls_in, may_be_a_call
+from hub.agent.tool_call_repair import calls_in
+from hub.agent.written_calls import may_be_a_call
 from hub.providers.request import Answer, RawCall, Spent
 from tests.support.model import Call, CutOff, Fail, call
 from tests.support.programs import eventually
