@@ -11,6 +11,7 @@ from hub.automation.rights import Rights
 from hub.automation.store import OpenRun, Progress, Store
 from hub.automation.turns import Turns
 from hub.config.settings import Settings
+from hub.dispatch.arguments import Templated
 from hub.dispatch.dispatcher import Dispatcher
 from hub.store.outbox import Outbox
 from tools.automation import templates
@@ -117,7 +118,7 @@ class Performer:
         try:
             if progress.waiting_for != str(number) and not templates.holds(step.condition, known):
                 return None
-            args = fill_args(step.tool, step.args, known)
+            args = _arguments(step, known)
         except ValueError as error:
             raise Failed(f"Step {number + 1} ({step.tool}): {error}") from None
         approved = await self.approval(item, number, step)
@@ -207,7 +208,7 @@ class Performer:
         try:
             if not templates.holds(step.condition, known):
                 return f"{step.tool}: skipped, as its condition fails"
-            args = fill_args(step.tool, step.args, known)
+            args = _arguments(step, known)
         except ValueError as error:
             return f"{step.tool}: not known without a real run ({error})"
         line = f"{step.tool} {json.dumps(args, ensure_ascii=False)}"
@@ -218,3 +219,8 @@ class Performer:
         if ask and ask != await self.approval(item, number, step):
             return f"{line}: would ask an owner, as {ask.why}"
         return line
+
+
+def _arguments(step: Step, known: Mapping[str, Any]) -> dict[str, Any]:
+    args = fill_args(step.tool, step.args, known)
+    return args if step.fixed else Templated(args)

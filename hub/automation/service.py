@@ -20,6 +20,7 @@ from hub.automation.store import Store
 from hub.automation.turns import Turns
 from hub.bus.events import Events
 from hub.config.settings import Settings
+from hub.dispatch.arguments import Templated
 from hub.dispatch.dispatcher import Denied, Dispatcher, Invalid
 from hub.dispatch.toolbox import Toolbox
 from hub.providers.catalog import Catalog
@@ -135,7 +136,8 @@ class Automations:
 
     async def _request_of(self, step: Step, caller: Caller) -> Ask | None:
         try:
-            return await self.dispatcher.review(step.tool, step.args, caller)
+            args = step.args if step.fixed else Templated(step.args)
+            return await self.dispatcher.review(step.tool, args, caller)
         except Invalid:
             # A template may stand where a number belongs, but the names must be right.
             if step.fixed or self._has_wrong_fixed_part(step):

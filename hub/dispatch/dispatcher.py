@@ -18,6 +18,7 @@ from hub.dispatch.approvals import (
     Approvals,
     ApprovalWanted,
 )
+from hub.dispatch.arguments import Templated, as_meant
 from hub.dispatch.audit import Audit
 from hub.dispatch.outcome import STOPPED, CallEnded, Outcome
 from hub.dispatch.toolbox import Toolbox
@@ -43,6 +44,7 @@ class Invalid(ToolError):
 @dataclass(frozen=True)
 class _Checked:
     tool: BoundTool
+    arguments: Mapping[str, Any]
     args: BaseModel
     call: Call
     rule: str
@@ -116,7 +118,7 @@ class Dispatcher:
                 return self.end(call_id, name, outcome)
             if checked.ask and decision == "asked":
                 return self._suspend(checked, checked.ask, name, arguments)
-            self._begin(checked, arguments, decision, rule)
+            self._begin(checked, decision, rule)
             return await self._run(checked, keep=replayable)
         finally:
             self.release(call_id)
@@ -182,6 +184,7 @@ class Dispatcher:
     async def _check(
         self, name: str, arguments: Mapping[str, Any], caller: Caller, call_id: str
     ) -> _Checked:
+        exact = isinstance(arguments, Templated)
         name, arguments = self._tools.resolve(name, arguments)
         await self._tools.ready(name)
         caller = self._policy.as_of_now(caller)
@@ -193,6 +196,7 @@ class Dispatcher:
         if tool is None:
             usable = [other for other in allowed if self._tools.get(other)]
             raise Denied(f'There is no tool "{name[:100]}". {suggest(name[:100], usable)}')
+        arguments = as_meant(tool, arguments, exact=exact)
         try:
             args = tool.params.model_validate(arguments)
         except ValidationError as error:
@@ -206,9 +210,11 @@ class Dispatcher:
         )
         verdict = await tool.guard(args, call) if tool.guard else None
         if isinstance(verdict, Ask):
-            return _Checked(tool, args, call, decisions[name].why, verdict, verdict.secret_output)
+            return _Checked(
+                tool, arguments, args, call, decisions[name].why, verdict, verdict.secret_output
+            )
         rule = "; ".join(filter(None, [decisions[name].why, verdict]))
-        return _Checked(tool, args, call, rule, None, isinstance(verdict, SecretOutput))
+        return _Checked(tool, arguments, args, call, rule, None, isinstance(verdict, SecretOutput))
 
     def _clear(self, checked: _Checked, approved: Ask | None) -> tuple[str, str]:
         """Whether the call may run now, as the audit's decision and rule."""
@@ -224,12 +230,16 @@ class Dispatcher:
             raise Refused(f"{len(waiting)} requests already wait for an owner. Answer those first.")
         return "asked", checked.ask.why
 
-    def _begin(
-        self, checked: _Checked, arguments: Mapping[str, Any], decision: str, rule: str
-    ) -> None:
+    def _begin(self, checked: _Checked, decision: str, rule: str) -> None:
         call, secret = checked.call, bool(checked.ask and checked.ask.secret_input)
         self._audit.begin(
-            call.id, call.caller, checked.tool.name, arguments, decision, rule, secret=secret
+            call.id,
+            call.caller,
+            checked.tool.name,
+            checked.arguments,
+            decision,
+            rule,
+            secret=secret,
         )
 
     def _suspend(
@@ -242,7 +252,7 @@ class Dispatcher:
             approval = self._approvals.create(call.id, request, seconds)
             text = f"Waiting for an owner's approval (request {approval.id}): {ask.why}"
             outcome = Outcome(status="waiting", result=Result(text=text), approval_id=approval.id)
-            self._begin(checked, arguments, "asked", ask.why)
+            self._begin(checked, "asked", ask.why)
             self._audit.end(call.id, outcome)
             self._events.publish(ApprovalWanted(approval))
         return outcome
