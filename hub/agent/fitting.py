@@ -107,7 +107,7 @@ class Fitter:
             self._cut(step, index, length)
             if message.calls:
                 calls = tuple(_with_short_arguments(call, length) for call in message.calls)
-                self._change(step, index, calls=calls, thoughts=())
+                self._change(step, index, calls=calls, parts=())
 
     def _cut(self, step: Step, index: int, length: int) -> None:
         text = step.messages[index].text

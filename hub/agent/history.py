@@ -89,7 +89,7 @@ def without_calls(message: Message) -> Message:
 
 def _tidy(call: ToolCall, used: set[str]) -> ToolCall:
     """Small models reuse ids and invent names, and strict providers refuse both."""
-    usable = call.id not in used and re.fullmatch(r"[\w-]{1,40}", call.id, re.ASCII)
+    usable = call.id not in used and re.fullmatch(r"[\w.:-]{1,100}", call.id, re.ASCII)
     wire_id = call.id if usable else f"call_{call.key}"
     used.add(wire_id)
     name = re.sub(r"[^\w-]", "_", call.name, flags=re.ASCII)[:64] or "unnamed"

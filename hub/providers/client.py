@@ -59,7 +59,8 @@ class Client:
                 listener.start_over()
                 wait = error.retry_after or 0
                 if error.trouble != "passing" or not pauses or wait > _LONGEST_PAUSE:
-                    raise ModelError(self._mask(str(error)), error.trouble) from None
+                    said = self._mask(str(error))
+                    raise ModelError(said, error.trouble, partial=error.partial) from None
                 await asyncio.sleep(max(pauses.pop(0), wait))
 
     async def _try(
@@ -71,28 +72,40 @@ class Client:
         listener: Listener,
     ) -> Answer:
         heard: list[str] = []
+        began = False
 
         def hear(piece: str) -> None:
             heard.append(piece)
             listener.text(piece)
 
+        def progress(phase: Phase, share: float | None) -> None:
+            nonlocal began
+            began = True
+            listener.progress(phase, share)
+
         try:
             with self._usage.spending(caller, lambda: _guess(model, request, "")):
-                answer = await connection.ask(model, request, hear)
+                answer = await connection.ask(model, request, hear, progress)
         except (asyncio.CancelledError, ModelError) as error:
             # The provider bills a request that was stopped or broke off.
-            if heard or isinstance(error, asyncio.CancelledError):
+            if isinstance(error, ModelError) and error.partial:
+                self._usage.record(caller, model.ref, _spent(model, request, error.partial))
+            elif began or isinstance(error, asyncio.CancelledError):
                 self._usage.record(caller, model.ref, _guess(model, request, "".join(heard)))
             raise
-        # Some servers report no usage, and a cap must hold there too.
-        said = f"{answer.text}{answer.calls}"
-        spent = answer.spent if answer.spent.input else _guess(model, request, said)
-        self._usage.record(caller, model.ref, spent)
+        self._usage.record(caller, model.ref, _spent(model, request, answer))
         return answer
 
     async def close(self) -> None:
         for connection in self._connections.values():
             await connection.close()
+
+
+def _spent(model: Model, request: Request, answer: Answer) -> Spent:
+    """Some servers report no usage, and a cap must hold there too."""
+    if answer.spent.input:
+        return answer.spent
+    return _guess(model, request, f"{answer.text}{answer.calls}")
 
 
 def _guess(model: Model, request: Request, said: str) -> Spent:

@@ -6,10 +6,13 @@ from typing import Any, Literal
 
 from hub.dispatch.toolbox import ToolSchema
 from hub.errors import HubError
-from hub.store.sessions import Message, Thought
+from hub.providers.catalog import Model
+from hub.store.sessions import Message, Part, ToolCall
 
 Phase = Literal["loading", "reading", "thinking", "writing"]
 Trouble = Literal["passing", "too_long", "no_tools", "rejected", "lasting"]
+# These want even unsigned reasoning back after the turn is over.
+_KEEP_REASONING = ("deepseek", "moonshot", "zai", "minimax")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Spent:
 class Answer:
     text: str
     calls: Sequence[RawCall]
-    thoughts: Sequence[Thought]
+    parts: Sequence[Part]
     cut_off: bool
     spent: Spent
     finished: bool = True
@@ -57,7 +60,39 @@ class Answer:
 
 
 class ModelError(HubError):
-    def __init__(self, message: str, trouble: Trouble, retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        trouble: Trouble,
+        retry_after: float | None = None,
+        partial: Answer | None = None,
+    ) -> None:
         super().__init__(message)
         self.trouble = trouble
         self.retry_after = retry_after
+        self.partial = partial
+        """What the server sent before it ended a reply early."""
+
+
+def reply_message(model: Model, answer: Answer, text: str, calls: Sequence[ToolCall]) -> Message:
+    """An answer as it is stored. `text` and `calls` are what the hub made of it."""
+    unplaced = list(calls)
+    parts = []
+    for part in answer.parts:
+        if part.kind != "call":
+            parts.append(part)
+        elif call := next((call for call in unplaced if call.id == part.call), None):
+            unplaced.remove(call)
+            parts.append(part.model_copy(update={"call": call.key}))
+    signed = any(part.signature or part.details for part in parts)
+    reasoned = any(part.kind == "thinking" for part in parts)
+    wanted = signed or (reasoned and (calls or model.endpoint.kind in _KEEP_REASONING))
+    return Message(
+        role="assistant",
+        text=text,
+        calls=tuple(calls),
+        parts=tuple(parts) if wanted else (),
+        model=model.ref,
+        provider=model.endpoint.kind,
+        api=model.endpoint.api,
+    )

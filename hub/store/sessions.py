@@ -21,13 +21,16 @@ class ToolCall(Record):
     """Why the arguments could not be read."""
 
 
-class Thought(Record):
-    """Reasoning that a provider wants back with the next request."""
+class Part(Record):
+    """A piece of a reply as its provider sent it, and wants it back."""
 
-    text: str
+    kind: Literal["thinking", "text", "call"]
+    text: str = ""
+    call: str | None = None
+    """Which call this is: its key once stored, and before that the model's id for it."""
     id: str | None = None
     signature: str | None = None
-    provider: str | None = None
+    details: dict[str, Any] | None = None
 
 
 class Message(Record):
@@ -41,11 +44,19 @@ class Message(Record):
     situation_for: str = ""
     """The principal that `situation` was written for."""
     calls: tuple[ToolCall, ...] = ()
-    thoughts: tuple[Thought, ...] = ()
+    parts: tuple[Part, ...] = ()
+    """The reply in its own order. It is empty if `text` and `calls` say it all."""
     model: str | None = None
+    provider: str | None = None
+    """The real name of the provider that `parts` came from, whatever the config calls it."""
+    api: str | None = None
     answers: str | None = None
     """The key of the call whose result this is."""
     failed: bool = False
+
+    @property
+    def thoughts(self) -> list[Part]:
+        return [part for part in self.parts if part.kind == "thinking"]
 
 
 @dataclass(frozen=True)
