@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hub.agent import tool_call_repair
+from hub.agent import reply_text, tool_call_repair
 from hub.agent.context import Context
-from hub.agent.reply_stream import ReplyStream
+from hub.agent.reply_stream import ReplyStreams
 from hub.agent.turns import Turn
 from hub.bus.events import Events
 from hub.config.settings import Settings
@@ -14,7 +14,7 @@ from hub.dispatch.toolbox import Toolbox
 from hub.errors import HubError
 from hub.providers.catalog import Catalog, Model
 from hub.providers.client import Client
-from hub.providers.request import Answer, ModelError, Request
+from hub.providers.request import Answer, ModelError, Request, reply_message
 from hub.store.sessions import Message, Sessions
 from tools.caller import Caller
 from tools.contract import File
@@ -35,7 +35,7 @@ class Thinker:
         context: Context,
     ) -> None:
         self._settings = settings
-        self._events = events
+        self._streams = ReplyStreams(events)
         self._sessions = sessions
         self._tools = tools
         self._catalog = catalog
@@ -51,26 +51,18 @@ class Thinker:
 
     async def next_message(self, turn: Turn) -> Message:
         problems = []
+        cut: tuple[Model, Answer] | None = None
         for ref in await self.models(turn.caller, turn.inbound.model):
             try:
-                answer = await self._ask(turn, await self._catalog.look_up(ref))
+                model = await self._catalog.look_up(ref)
+                return self._message(turn, model, await self._ask(turn, model))
             except ModelError as error:
                 log.warning("%s", error)
                 problems.append(str(error))
-                continue
-            text, calls = tool_call_repair.calls_in(answer, self._tools.names())
-            if answer.cut_off and not calls:
-                text += turn.caller.principal.say(
-                    "\n\n(The provider cut this answer off.)", "\n\n（回答被模型服务截断。）"
-                )
-            thoughts = tuple(answer.thoughts) if calls else ()
-            return Message(
-                role="assistant",
-                text=text.strip(),
-                calls=tuple(calls),
-                thoughts=thoughts,
-                model=ref,
-            )
+                if error.partial and (error.partial.text.strip() or error.partial.calls):
+                    cut = cut or (model, error.partial)
+        if cut:
+            return self._message(turn, *cut)
         heading = turn.caller.principal.say("The model failed.", "模型出错了。")
         raise HubError(" ".join([heading, *problems]))
 
@@ -92,10 +84,19 @@ class Thinker:
             try:
                 model = await self._catalog.look_up(ref)
                 request = replace(request, max_tokens=min(model.max_tokens or 2000, 2000))
-                return (await self._client.ask(model, request, turn.caller)).text.strip()
+                answer = await self._client.ask(model, request, turn.caller)
+                return reply_text.without_reasoning(answer.text).strip()
             except HubError as error:
                 log.warning("The image model failed: %s", error)
         return ""
+
+    def _message(self, turn: Turn, model: Model, answer: Answer) -> Message:
+        text, calls = tool_call_repair.calls_in(answer, self._tools.names())
+        if answer.cut_off and not calls:
+            text += turn.caller.principal.say(
+                "\n\n(The provider cut this answer off.)", "\n\n（回答被模型服务截断。）"
+            )
+        return reply_message(model, answer, text.strip(), calls)
 
     async def _ask(self, turn: Turn, model: Model) -> Answer:
         caller = turn.caller.model_copy(update={"model": model.ref})
@@ -103,16 +104,21 @@ class Thinker:
         while True:
             request = await self._context.request(turn, caller, model, share)
             try:
-                return await self._client.ask(
-                    model, request, caller, ReplyStream(self._events, turn)
-                )
+                async with self._streams.open(turn, model.ref) as listener:
+                    return await self._client.ask(model, request, caller, listener)
             except ModelError as error:
                 has_pictures = any(message.files for message in request.messages)
                 if error.trouble == "no_tools" and request.tools:
                     self._catalog.note_toolless(model.ref)
                     model = replace(model, tools=False)
                 elif error.trouble == "too_long" and share > 0.2:
-                    share /= 2
+                    # The server may have been started again with another window.
+                    self._catalog.forget(model.ref)
+                    window = (await self._catalog.look_up(model.ref)).window
+                    if window < model.window:
+                        model = replace(model, window=window)
+                    else:
+                        share /= 2
                 elif error.trouble == "rejected" and has_pictures:
                     log.warning("Trying again without pictures: %s", error)
                     model = replace(model, vision=False)

@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 import httpx2
 
+from hub.config.known_providers import LOCAL_KINDS
 from hub.providers.catalog import Model
-from hub.providers.reply_limits import LOCAL_SERVERS, ReplyWatch, count_bytes
+from hub.providers.reply_limits import ReplyWatch, count_bytes
 from hub.providers.request import Answer, ModelError, Phase, Request
 from hub.store.sessions import Message
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _TAKE_TOOL_CHOICE = ("llamacpp", "vllm", "lmstudio")
 _ABOUT_TOOL_CHOICE = re.compile(r"tool.choice", re.I)
 _ABOUT_GRAMMAR = re.compile(r"grammar|sampler|schema", re.I)
@@ -33,7 +33,7 @@ class Connection:
             timeout=httpx2.Timeout(None, connect=10),
             headers={"Accept-Encoding": "identity", **dict(endpoint.headers)},
             event_hooks={"response": [count_bytes]},
-            trust_env=urlsplit(endpoint.base_url).hostname not in _LOOPBACK,
+            trust_env=not endpoint.is_loopback,
         )
         self._transport = _transport(model, self._http)
         self._takes_tool_choice = endpoint.kind in _TAKE_TOOL_CHOICE
@@ -67,7 +67,7 @@ class Connection:
 
     def _suited(self, model: Model, request: Request) -> Request:
         """Without the wishes that this server does not take, or another model's reasoning."""
-        is_local = model.endpoint.kind in LOCAL_SERVERS
+        is_local = model.endpoint.kind in LOCAL_KINDS
         # Hosted reasoning models refuse a temperature, or do worse with one.
         takes_temperature = is_local or model.endpoint.kind == "custom"
         own = (model.ref, model.endpoint.kind, model.endpoint.api)

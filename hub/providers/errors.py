@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from hub.config.known_providers import LOCAL_KINDS
 from hub.providers.catalog import Model
 from hub.providers.request import Answer, ModelError, Trouble
 
@@ -28,12 +29,6 @@ _SPENT = re.compile(
 )
 # Gemini and xAI answer a bad key with 400.
 _BAD_KEY = re.compile(r"API key not valid|valid API key|incorrect API key", re.I)
-_LARGER_WINDOW = {
-    "ollama": "Raise its contextWindow, or start Ollama with a larger OLLAMA_CONTEXT_LENGTH.",
-    "llamacpp": "Start llama-server with a larger --ctx-size.",
-    "lmstudio": "Load the model in LM Studio with a larger context length.",
-    "vllm": "Start vLLM with a larger --max-model-len.",
-}
 
 
 def refused(
@@ -84,7 +79,9 @@ def unfinished(model: Model, answer: Answer, reason: str | None = None) -> Model
 
 
 def _overflow_advice(model: Model) -> str:
-    return _LARGER_WINDOW.get(model.endpoint.kind) or (
+    if model.endpoint.kind in LOCAL_KINDS:
+        return model.how_to_widen
+    return (
         f"Set its contextWindow in models.providers.{model.endpoint.provider}.models to what the "
         "server really holds, or give the server a larger window."
     )

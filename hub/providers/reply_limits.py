@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import httpx2
 
 from hub.providers import tokens
+from hub.config.known_providers import LOCAL_KINDS
 from hub.providers.catalog import Endpoint, Model
 from hub.providers.request import ModelError, Phase, Request
 
-LOCAL_SERVERS = ("ollama", "llamacpp", "lmstudio", "vllm")
 MOST_CHARACTERS = 1_000_000
 # No model writes more than its window holds, and no token averages this many characters.
 _CHARACTERS_PER_TOKEN = 16
@@ -155,7 +155,7 @@ class _Counted(httpx2.AsyncByteStream):
 def _is_nearby(endpoint: Endpoint) -> bool:
     """Whether the server may be a household's own slow machine."""
     if endpoint.kind != "custom":
-        return endpoint.kind in LOCAL_SERVERS
+        return endpoint.kind in LOCAL_KINDS
     host = urlsplit(endpoint.base_url).hostname or ""
     try:
         return not ipaddress.ip_address(host).is_global

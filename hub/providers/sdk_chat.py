@@ -12,8 +12,9 @@ from pydantic_ai.tools import ToolDefinition
 
 from hub.dispatch.toolbox import ToolSchema
 from hub.providers import errors, sdk_history, sdk_models
+from hub.config.known_providers import LOCAL_KINDS
 from hub.providers.catalog import Model
-from hub.providers.reply_limits import LOCAL_SERVERS, ReplyWatch
+from hub.providers.reply_limits import ReplyWatch
 from hub.providers.request import Answer, ModelError, RawCall, Request, Spent
 
 # Finish reasons as providers word them. Gateways pass them on, so they count from any server.
@@ -28,7 +29,7 @@ _BROKEN = re.compile(
 class SdkChat:
     def __init__(self, model: Model, http: httpx2.AsyncClient) -> None:
         self._sdk = sdk_models.build(model, http)
-        is_plain = model.endpoint.kind in (*LOCAL_SERVERS, "custom", "openai")
+        is_plain = model.endpoint.kind in (*LOCAL_KINDS, "custom", "openai")
         self._transformer = None if is_plain else self._sdk.profile.get("json_schema_transformer")
         self._schemas: dict[str, tuple[ToolSchema, dict[str, Any]]] = {}
 
@@ -124,7 +125,7 @@ class SdkChat:
         return settings
 
     def _function(self, tool: ToolSchema) -> dict[str, Any]:
-        """Sent past the libraries, which would walk each schema twice: a quarter of a turn's time."""
+        """Not left to the libraries, which walk each schema twice: a quarter of a turn's time."""
         if self._transformer is None:
             return vars(tool)
         known = self._schemas.get(tool.name)

@@ -11,7 +11,6 @@ from pydantic_ai import models
 from hub.providers import pictures
 from hub.providers.catalog import Model
 from hub.providers.request import Request
-from hub.providers.sdk_models import is_gemini
 from hub.store.sessions import Message, Part, ToolCall
 
 # Google's documented stand-in, for a call that Gemini did not make.
@@ -71,21 +70,19 @@ async def history(model: Model, sdk: models.Model, request: Request) -> list[ai.
 
 
 def stored_parts(response: ai.ModelResponse) -> list[Part]:
-    parts = []
-    for part in response.parts:
-        if not isinstance(part, ai.ThinkingPart | ai.TextPart | ai.ToolCallPart):
-            continue
-        stored = Part(kind="text", id=part.id, details=part.provider_details or None)
-        if isinstance(part, ai.ToolCallPart):
-            own = {"kind": "call", "call": part.tool_call_id}
-        else:
+    return [
+        Part(
+            kind="call" if part.part_kind == "tool-call" else part.part_kind,
             # Half a surrogate pair cannot be stored.
-            own = {"text": part.content.encode(errors="replace").decode()}
-        signed = {}
-        if isinstance(part, ai.ThinkingPart):
-            signed = {"kind": "thinking", "signature": part.signature}
-        parts.append(stored.model_copy(update=own | signed))
-    return parts
+            text=getattr(part, "content", "").encode(errors="replace").decode(),
+            call=getattr(part, "tool_call_id", None),
+            id=part.id,
+            signature=getattr(part, "signature", None),
+            details=part.provider_details or None,
+        )
+        for part in response.parts
+        if isinstance(part, ai.ThinkingPart | ai.TextPart | ai.ToolCallPart)
+    ]
 
 
 def _parts(message: Message, ids: dict[str, str], provider: str) -> list[ai.ModelResponsePart]:
@@ -107,7 +104,7 @@ def _parts(message: Message, ids: dict[str, str], provider: str) -> list[ai.Mode
 
 
 def _in_order(message: Message) -> list[Part]:
-    """The stored parts, made to agree with the text and calls, which may have been mended or cut."""
+    """The stored parts, made to agree with the text and calls, which the hub may have changed."""
     parts = list(message.parts)
     texts = [part for part in parts if part.kind == "text"]
     if "".join(part.text for part in texts).strip() != message.text:
@@ -125,7 +122,7 @@ def _add_stand_ins(model: Model, parts: list[ai.ModelResponsePart], provider: st
     call = next((part for part in parts if isinstance(part, ai.ToolCallPart)), None)
     if call is None:
         return
-    if is_gemini(model.endpoint):
+    if model.endpoint.kind == "google":
         stand_in = {"extra_content": {"google": {"thought_signature": _UNSIGNED}}}
         call.provider_details = stand_in | (call.provider_details or {})
     elif any(isinstance(part, ai.ThinkingPart) for part in parts):

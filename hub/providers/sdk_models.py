@@ -45,10 +45,6 @@ def build(model: Model, http: httpx2.AsyncClient) -> models.Model:
     return _anthropic(model, http) if is_anthropic else _openai(model, http)
 
 
-def is_gemini(endpoint: Endpoint) -> bool:
-    return endpoint.kind == "google" or endpoint.api == "google-generative-ai"
-
-
 def _anthropic(model: Model, http: httpx2.AsyncClient) -> models.Model:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
@@ -75,7 +71,7 @@ def _openai(model: Model, http: httpx2.AsyncClient) -> models.Model:
 
     endpoint = model.endpoint
     client = AsyncOpenAI(
-        base_url=_address(endpoint),
+        base_url=endpoint.base_url,
         api_key=endpoint.api_key,
         http_client=http,
         timeout=http.timeout,
@@ -90,7 +86,7 @@ def _openai(model: Model, http: httpx2.AsyncClient) -> models.Model:
     )
     if endpoint.kind in _REFUSE_REASONING:
         profile["openai_chat_send_back_thinking_parts"] = False
-    if is_gemini(endpoint):
+    if endpoint.kind == "google":
         profile["openai_chat_streaming_repeats_usage_totals"] = True
         profile["openai_chat_completion_tokens_omit_reasoning"] = True
     if endpoint.kind == "openrouter":
@@ -109,7 +105,7 @@ def _openai(model: Model, http: httpx2.AsyncClient) -> models.Model:
 def _provider(model: Model, client: "AsyncOpenAI") -> "Provider[AsyncOpenAI]":
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
-    kind = "google" if is_gemini(model.endpoint) else model.endpoint.kind
+    kind = model.endpoint.kind
     if kind not in _PROFILES:
         # An unknown server is often a gateway to OpenAI's own models.
         name = _PROVIDER_CLASSES.get(kind, "openai")
@@ -117,11 +113,3 @@ def _provider(model: Model, client: "AsyncOpenAI") -> "Provider[AsyncOpenAI]":
     profile = merge_profile(ModelProfile(), _PROFILES[kind](model.id))
     name = "x-ai" if kind == "xai" else kind  # As the list of prices spells it.
     return OpenAICompatibleProvider(name, openai_client=client, profile=profile)
-
-
-def _address(endpoint: Endpoint) -> str:
-    """Gemini's own API has an OpenAI-compatible one beneath it, which needs no further SDK."""
-    url = endpoint.base_url
-    if endpoint.api != "google-generative-ai" or url.endswith("/openai"):
-        return url
-    return f"{url}/openai" if url.endswith(("/v1", "/v1beta")) else f"{url}/v1beta/openai"

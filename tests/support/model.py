@@ -10,47 +10,19 @@ import itertools
 import json
 import re
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from tests.support import model_rules, model_streams
+from tests.support.model_steps import Broken, Call, CutOff, Ends, Fail, Raw, Think, call
 from tests.support.programs import free_port
 
-_ids = itertools.count(1)
+__all__ = ["Broken", "Call", "CutOff", "Ends", "Fail", "Raw", "ScriptedModel", "Think", "call"]
+
 # Messages in a row are sent as one, so a block can also follow an earlier message's words.
 _SITUATION = re.compile(r"^<situation>\n(.*?)\n</situation>(?:\n\n|\Z)", re.S | re.M)
-
-
-@dataclass
-class Call:
-    name: str
-    arguments: str
-    id: str = field(default_factory=lambda: f"call_{next(_ids)}")
-
-
-def call(tool, /, **arguments):
-    return Call(tool, json.dumps(arguments))
-
-
-@dataclass
-class Fail:
-    status: int
-    message: str = "scripted failure"
-    headers: dict = field(default_factory=dict)
-
-
-@dataclass
-class CutOff:
-    """A reply that ends at the length limit."""
-
-    reply: object
-
-
-@dataclass
-class Broken:
-    """A reply whose connection drops after this text."""
-
-    text: str
 
 
 @dataclass
@@ -65,7 +37,9 @@ class Seen:
 
 
 class ModelRequest:
-    def __init__(self, body, headers, read):
+    def __init__(self, body, headers, read, kind=None):
+        self.kind = kind
+        """The provider that the server stands in for, if any."""
         self.body, self.headers, self.model = body, headers, body["model"]
         self.tools = [tool.get("function", tool)["name"] for tool in body.get("tools", [])]
         self.messages = [Seen("system", _text(body["system"]))] if "system" in body else []
@@ -123,7 +97,7 @@ class ModelRequest:
 
 
 class ScriptedModel:
-    """A step is text, a Call, a list of those, Fail, CutOff, Broken, or a function giving one."""
+    """A step is text, a Call, a Think, a list of those, another step, or a function giving one."""
 
     def __init__(self):
         self.port = free_port()
@@ -143,10 +117,16 @@ class ScriptedModel:
         model = {"id": "scripted", "contextWindow": 100_000, "input": ["text", "image"], **entry}
         return {"baseUrl": self.url, "apiKey": "none", "api": api, "models": [model]}
 
+    def acting_as(self, kind, model, api="openai-completions"):
+        """The config of an address where the server answers, and refuses, as that provider does."""
+        address = f"http://127.0.0.1:{self.port}/as/{kind}/v1"
+        return self.provider(api, id=model) | {"baseUrl": address, "apiKey": f"key-of-{kind}"}
+
     async def __aenter__(self):
         app = web.Application(client_max_size=50_000_000)
         for path in _APIS:
             app.router.add_post(path, self._answer)
+            app.router.add_post(f"/as/{{kind}}{path}", self._answer)
         self._runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
@@ -162,7 +142,7 @@ class ScriptedModel:
                 if message.answers not in owed:
                     return f"result {message.answers} answers no call"
                 owed.remove(message.answers)
-            elif owed:
+            elif owed and not (message.role == "assistant" and "input" in request.body):
                 return f"calls {owed} have no result"
             elif message.role != "system" and not (message.text or message.calls or message.images):
                 return "a message is empty"
@@ -178,11 +158,11 @@ class ScriptedModel:
             return "image exceeds the size limit"
         if self.window and request.tokens > self.window:
             return f"maximum context length is {self.window} tokens, got {request.tokens}"
-        return None
+        return model_rules.fault(request)
 
     async def _answer(self, http):
-        read, write = _APIS[http.path]
-        request = ModelRequest(await http.json(), http.headers, read)
+        read, write = _APIS[http.path[http.path.index("/v1/") :]]
+        request = ModelRequest(await http.json(), http.headers, read, http.match_info.get("kind"))
         if fault := self._fault(request):
             self.refused.append(fault)
             step = Fail(400, fault)
@@ -194,13 +174,20 @@ class ScriptedModel:
             step = await step if inspect.isawaitable(step) else step
         if isinstance(step, Fail):
             error = {"type": "error", "error": {"type": "api_error", "message": step.message}}
-            return web.json_response(error, status=step.status, headers=step.headers)
-        cut_off, broken = isinstance(step, CutOff), isinstance(step, Broken)
-        step = step.reply if cut_off else step.text if broken else step
-        parts = step if isinstance(step, list) else [step]
-        events = list(write(request, parts, cut_off))
+            return web.json_response(step.body or error, status=step.status, headers=step.headers)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(http)
+        if isinstance(step, Raw):
+            with suppress(ConnectionError):
+                for piece in step.pieces:
+                    await response.write(piece.encode())
+                    await asyncio.sleep(step.pause)
+            return response
+        broken, reason = isinstance(step, Broken), model_streams.USUAL
+        if isinstance(step, CutOff | Ends):
+            step, reason = step.reply, step.reason if isinstance(step, Ends) else "length"
+        parts = [step.text] if broken else step if isinstance(step, list) else [step]
+        events = list(write(request, parts, reason))
         await response.write("".join(events[:-3] if broken else events).encode())
         if broken:
             await asyncio.sleep(0.05)
@@ -243,92 +230,20 @@ def _from_anthropic(message):
 
 
 def _from_responses(item):
+    if item.get("type") == "reasoning":
+        return []
     if item.get("type") == "function_call":
         return [Seen("assistant", calls=[Call(item["name"], item["arguments"], item["call_id"])])]
     if item.get("type") == "function_call_output":
         return [Seen("tool", item["output"], answers=item["call_id"])]
-    return [Seen(item["role"], _text(item["content"]))]
-
-
-def _halves(text):
-    return [half for half in (text[: len(text) // 2], text[len(text) // 2 :]) if half]
-
-
-def _openai(request, parts, cut_off):
-    def chunk(delta=None, finish=None, **more):
-        choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
-        head = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": request.model}
-        return f"data: {json.dumps({**head, 'choices': choices, **more})}\n\n"
-
-    yield chunk({"role": "assistant"})
-    for index, part in enumerate(parts):
-        if isinstance(part, str):
-            yield from (chunk({"content": half}) for half in _halves(part))
-            continue
-        start = {"index": index, "id": part.id, "type": "function"}
-        yield chunk({"tool_calls": [{**start, "function": {"name": part.name, "arguments": ""}}]})
-        for half in _halves(part.arguments):
-            yield chunk({"tool_calls": [{"index": index, "function": {"arguments": half}}]})
-    calls = any(isinstance(part, Call) for part in parts)
-    yield chunk({}, "length" if cut_off else "tool_calls" if calls else "stop")
-    asked = request.tokens
-    yield chunk(usage={"prompt_tokens": asked, "completion_tokens": 10, "total_tokens": asked + 10})
-    yield "data: [DONE]\n\n"
-
-
-def _anthropic(request, parts, cut_off):
-    def event(kind, **fields):
-        return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
-
-    usage = {"input_tokens": request.tokens, "output_tokens": 0}
-    message = {"id": "m", "type": "message", "role": "assistant", "content": [], "usage": usage}
-    yield event("message_start", message={**message, "model": request.model})
-    for index, part in enumerate(parts):
-        if isinstance(part, str):
-            block = {"type": "text", "text": ""}
-            deltas = [{"type": "text_delta", "text": half} for half in _halves(part)]
-        else:
-            block = {"type": "tool_use", "id": part.id, "name": part.name, "input": {}}
-            deltas = [
-                {"type": "input_json_delta", "partial_json": h} for h in _halves(part.arguments)
-            ]
-        yield event("content_block_start", index=index, content_block=block)
-        yield from (event("content_block_delta", index=index, delta=delta) for delta in deltas)
-        yield event("content_block_stop", index=index)
-    calls = any(isinstance(part, Call) for part in parts)
-    reason = "max_tokens" if cut_off else "tool_use" if calls else "end_turn"
-    yield event("message_delta", delta={"stop_reason": reason}, usage={"output_tokens": 10})
-    yield event("message_stop")
-
-
-def _responses(request, parts, _):
-    numbers = itertools.count()
-
-    def event(kind, **fields):
-        data = {"type": f"response.{kind}", "sequence_number": next(numbers), **fields}
-        return f"event: response.{kind}\ndata: {json.dumps(data)}\n\n"
-
-    head = {"id": "r", "object": "response", "created_at": 1, "model": request.model, "output": []}
-    yield event("created", response={**head, "status": "in_progress"})
-    for index, part in enumerate(parts):
-        place = {"output_index": index, "item_id": f"item_{index}"}
-        if isinstance(part, str):
-            for half in _halves(part):
-                yield event("output_text.delta", **place, content_index=0, delta=half, logprobs=[])
-            continue
-        item = {"type": "function_call", "call_id": part.id, "name": part.name, "arguments": ""}
-        yield event("output_item.added", output_index=index, item={**item, "id": place["item_id"]})
-        yield event("function_call_arguments.delta", **place, delta=part.arguments)
-    usage = {
-        "input_tokens": request.tokens,
-        "output_tokens": 10,
-        "total_tokens": request.tokens + 10,
-    }
-    yield event("completed", response={**head, "status": "completed", "usage": usage})
+    content = item["content"]
+    urls = [p["image_url"] for p in content if "image_url" in p] if type(content) is list else []
+    images = [base64.b64decode(url.partition(",")[2]) for url in urls]
+    return [Seen(item["role"], _text(content), images)]
 
 
 _APIS = {
-    "/v1/chat/completions": (_from_openai, _openai),
-    "/v1/messages": (_from_anthropic, _anthropic),
-    "/v1/responses": (_from_responses, _responses),
+    "/v1/chat/completions": (_from_openai, model_streams.chat),
+    "/v1/messages": (_from_anthropic, model_streams.messages),
+    "/v1/responses": (_from_responses, model_streams.responses),
 }
