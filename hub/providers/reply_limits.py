@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from hub.providers import tokens
 from hub.config.known_providers import LOCAL_KINDS
+from hub.providers import tokens
 from hub.providers.catalog import Endpoint, Model
 from hub.providers.request import ModelError, Phase, Request
 

@@ -10,9 +10,9 @@ from pydantic_ai import messages as ai
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from hub.config.known_providers import LOCAL_KINDS
 from hub.dispatch.toolbox import ToolSchema
 from hub.providers import errors, sdk_history, sdk_models
-from hub.config.known_providers import LOCAL_KINDS
 from hub.providers.catalog import Model
 from hub.providers.reply_limits import ReplyWatch
 from hub.providers.request import Answer, ModelError, RawCall, Request, Spent

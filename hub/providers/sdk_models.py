@@ -13,7 +13,7 @@ from pydantic_ai.profiles.mistral import mistral_model_profile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider_class
 
-from hub.providers.catalog import Endpoint, Model
+from hub.providers.catalog import Model
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

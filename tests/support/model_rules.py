@@ -17,7 +17,9 @@ def fault(request):
 
 def anthropic_signature(body, message, block):
     """It binds a thinking block to its place, and to everything in the request before it."""
-    prefix = _without_cache_marks([body.get("system"), body.get("tools"), body["messages"][:message]])
+    prefix = _without_cache_marks(
+        [body.get("system"), body.get("tools"), body["messages"][:message]]
+    )
     return hashlib.sha256(json.dumps([prefix, block], sort_keys=True).encode()).hexdigest()
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from hub.store.database import MIGRATIONS, Database
 from hub.store.sessions import Sessions
+from tests.support.callers import person
 
 CALL = {"key": "k", "id": "call_0", "name": "read", "arguments": {"path": "a"}}
 THOUGHTS = {
@@ -36,7 +37,9 @@ def released_database(path, folder, caller):
 
 async def test_reasoning_from_the_release_is_kept_and_sent_back(start_hub, model, tmp_path):
     hub = await start_hub(start=False)
-    released_database(hub.home.database, tmp_path / "released", CALLER)
+    released_database(
+        hub.home.database, tmp_path / "released", person("ada", owner=True).model_dump_json()
+    )
     await hub.start()
 
     assert await hub.chat("thanks", session="agent:main:test") == "OK"
