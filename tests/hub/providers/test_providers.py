@@ -55,7 +55,7 @@ def use(hub, *kinds):
 
 async def ask(hub, kind, request, times=1):
     """For what a chat cannot ask for. Returns the progress that was heard."""
-    model, heard = hub.core.catalog.describe(ref(kind)), []
+    model, heard = hub.core.models.describe(ref(kind)), []
     connection = Connection(model)
     try:
         for _ in range(times):
@@ -274,7 +274,7 @@ async def test_progress_is_heard_while_llamacpp_reads_thinks_and_writes(hub, mod
 async def test_the_server_refuses_more_than_128_tools(hub, kind):
     tools = [replace(PING, name=f"tool{number}") for number in range(129)]
     await ask(
-        hub, kind, replace(ASKING, tools=tools[: hub.core.catalog.describe(ref(kind)).max_tools])
+        hub, kind, replace(ASKING, tools=tools[: hub.core.models.describe(ref(kind)).max_tools])
     )
     with pytest.raises(ModelError, match="at most 128"):
         await ask(hub, kind, replace(ASKING, tools=tools))
