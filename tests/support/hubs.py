@@ -95,6 +95,8 @@ async def run_command(*argv, env=None, stdin=""):
 class BaseHub:
     """What a user can do with a hub."""
 
+    command = "nodehub"
+
     def __init__(self, folder, model, config):
         self.home = Home(folder.resolve())
         self.workspace = self.home.root / "workspace"
@@ -175,7 +177,7 @@ class BaseHub:
             return (await eventually(said))[0]
 
     async def cli(self, *args, stdin=""):
-        return await run_command(installed("nodehub"), *args, env=self.env, stdin=stdin)
+        return await run_command(installed(self.command), *args, env=self.env, stdin=stdin)
 
     async def restart(self):
         await self.stop()
@@ -208,7 +210,7 @@ class HubProcess(BaseHub):
     async def start(self):
         with (self.home.root.parent / f"{self.home.root.name}.log").open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(
-                installed("nodehub"),
+                installed(self.command),
                 env={**os.environ, **self.env},
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=log,
