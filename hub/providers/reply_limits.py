@@ -22,6 +22,8 @@ _MOST_IDLE_BYTES = 4_000_000
 # The time limits are multiples of timeoutSeconds, so that one setting suits a slow machine.
 _TIMEOUTS_TO_WRITE = 4
 _TOKENS_READ_PER_TIMEOUT = 3000
+# If the hub itself was held up, what arrived meanwhile has not been read yet.
+_SECOND_LOOK_SECONDS = 0.2
 
 _current: ContextVar["ReplyWatch"] = ContextVar("reply_watch")
 
@@ -111,7 +113,7 @@ class ReplyWatch:
         self._fault = fault
         raise ModelError(fault, "lasting")
 
-    def _check_time(self, timeout: asyncio.Timeout) -> None:
+    def _check_time(self, timeout: asyncio.Timeout, looked: bool = False) -> None:
         endpoint, now = self._model.endpoint, self._loop.time()
         silence = endpoint.timeout
         if not self.has_begun and _is_nearby(endpoint):
@@ -123,9 +125,9 @@ class ReplyWatch:
             fault = f"had not finished its reply after {longest:.0f} seconds"
             ends.append((self._writing_since + longest, fault))
         end, fault = min(ends)
-        if now < end:
-            wait = min(end - now, endpoint.timeout)
-            self._timer = self._loop.call_later(wait, self._check_time, timeout)
+        if now < end or not looked:
+            wait = min(end - now, endpoint.timeout) if now < end else _SECOND_LOOK_SECONDS
+            self._timer = self._loop.call_later(wait, self._check_time, timeout, now >= end)
             return
         setting = f"models.providers.{endpoint.provider}.timeoutSeconds"
         self._fault = f"{fault}. If it is only slow, raise {setting}."

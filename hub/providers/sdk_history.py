@@ -15,7 +15,6 @@ from hub.store.sessions import Message, Part, ToolCall
 
 # Google's documented stand-in, for a call that Gemini did not make.
 _UNSIGNED = "skip_thought_signature_validator"
-_NEED_REASONING = ("deepseek", "moonshot")
 
 
 async def history(model: Model, sdk: models.Model, request: Request) -> list[ai.ModelMessage]:
@@ -119,21 +118,24 @@ def _in_order(message: Message) -> list[Part]:
 
 def _add_stand_ins(model: Model, parts: list[ai.ModelResponsePart], provider: str) -> None:
     """Some providers refuse a call without the reasoning behind it, even another model's call."""
+    kind = model.endpoint.kind
     call = next((part for part in parts if isinstance(part, ai.ToolCallPart)), None)
-    if call is None:
-        return
-    if model.endpoint.kind == "google":
+    if call and kind == "google":
         stand_in = {"extra_content": {"google": {"thought_signature": _UNSIGNED}}}
         call.provider_details = stand_in | (call.provider_details or {})
-    elif any(isinstance(part, ai.ThinkingPart) for part in parts):
+    if model.endpoint.api != "openai-completions" or any(p.part_kind == "thinking" for p in parts):
         return
-    elif model.endpoint.kind in _NEED_REASONING and model.endpoint.api == "openai-completions":
-        parts.insert(0, ai.ThinkingPart("(none)", id="reasoning_content", provider_name=provider))
-    elif model.endpoint.kind == "openrouter" and "google/gemini" in model.id:
+    if kind == "deepseek":  # Beside tools, it wants the field on every reply.
+        thought = ai.ThinkingPart("", id="reasoning_content")
+    elif call and kind == "moonshot":  # It takes an empty field for a missing one.
+        thought = ai.ThinkingPart("(none)", id="reasoning_content")
+    elif call and kind == "openrouter" and "google/gemini" in model.id:
         thought = ai.ThinkingPart("", id=call.tool_call_id, signature=_UNSIGNED)
-        thought.provider_name = provider
         thought.provider_details = {"type": "reasoning.encrypted", "format": "google-gemini-v1"}
-        parts.insert(0, thought)
+    else:
+        return
+    thought.provider_name = provider
+    parts.insert(0, thought)
 
 
 def _call_ids(model: Model, calls: Sequence[ToolCall]) -> dict[str, str]:

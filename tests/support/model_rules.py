@@ -102,7 +102,7 @@ def _openrouter(request):
 
 def _deepseek(request):
     yield from _hosted(request)
-    if any("reasoning_content" not in message for message in _current_calls(request)):
+    if request.tools and any("reasoning_content" not in m for m in _replies(request)):
         yield "The `reasoning_content` in the thinking mode must be passed back to the API."
 
 

@@ -4,14 +4,19 @@ import json
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
 
+from hub.agent.history import repair
 from hub.dispatch.toolbox import ToolSchema
 from hub.providers.connection import Connection
 from hub.providers.request import ModelError, Request
-from hub.store.sessions import Message
+from hub.store.sessions import Entry, Message, ToolCall
 from tests.support.model import Call, Ends, Fail, Raw, Think, call
 from tests.support.model_rules import SIGNATURE, stale_thinking
 from tests.support.model_streams import OPENROUTER_COST, chunk
+from tools.contract import File
 
 PROVIDERS = {
     "anthropic": ("claude-sonnet-5-5", "anthropic-messages"),
@@ -99,6 +104,34 @@ async def test_any_provider_can_take_over_in_the_middle_of_a_turn(hub, model):
 
         assert (model.requests[-1].kind, model.refused) == (kind, [])
         assert "private thought" not in sent(model)
+
+
+async def test_every_provider_takes_a_picture_from_a_tool(hub, model, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    picture = File(path=tmp_path / "a.png", mime="image/png")
+    made = Message(role="assistant", calls=(ToolCall(key="k", id="c", name="ping", arguments={}),))
+    result = Message(role="tool", answers="k", files=(picture,))
+    for kind in PROVIDERS:
+        await ask(hub, kind, replace(ASKING, messages=[*ASKING.messages, made, result]))
+        assert model.requests[-1].images == [picture.path.read_bytes()], kind
+
+
+@settings(max_examples=10)
+@given(
+    st.lists(
+        st.sampled_from(["", "0", "functions.ping:0", "functions.ping:1", "abcDEF123", "x" * 60])
+        | st.text(max_size=9),
+        min_size=2,
+        max_size=6,
+    )
+)
+async def test_whatever_ids_a_model_gave_the_strictest_providers_take_them(hub, model, ids):
+    calls = [ToolCall(key=f"k{n}", id=id, name="ping", arguments={}) for n, id in enumerate(ids)]
+    said = [*ASKING.messages, Message(role="assistant", calls=tuple(calls))]
+    steps = repair(Entry(number, 1, 0, message) for number, message in enumerate(said))
+    for kind in ("anthropic", "mistral", "moonshot"):
+        await ask(hub, kind, replace(ASKING, messages=[m for s in steps for m in s.messages]))
+        assert len(model.requests[-1].results) == len(ids)
 
 
 async def test_claude_gets_its_replies_back_exactly_and_is_never_asked_twice(hub, model):

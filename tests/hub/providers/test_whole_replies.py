@@ -72,7 +72,7 @@ START_OF_A_CALL = chunk({"tool_calls": [{"index": 0, "id": "c", "function": {"na
         ("data: ", "x" * 200_000, 0, 60, "4 MB"),
         ("", ": keep-alive\n\n", 0.02, 0.2, "wrote nothing"),
         ("", chunk({"content": ""}), 0.02, 0.2, "wrote nothing"),
-        ("", chunk({"content": "a"}), 0.02, 0.5, "timeoutSeconds"),
+        ("", chunk({"content": "a"}), 0.02, 0.4, "had not finished"),
     ],
     ids=["text", "reasoning", "call", "no newline", "keep-alives", "empty pieces", "trickle"],
 )
