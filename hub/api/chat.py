@@ -10,14 +10,16 @@ from starlette.responses import JSONResponse, Response
 
 from hub.agent import events as turn
 from hub.agent.queue import TurnQueue
+from hub.agent.reply_text import for_person, without_reasoning
 from hub.agent.turns import Inbound
 from hub.api.files import Files
 from hub.api.following import Happening, follow
 from hub.api.replies import Body, event_stream, number, read_body
 from hub.api.server import Http
+from hub.api.under_way import UnderWay
 from hub.bus.events import Events
 from hub.store.outbox import Outbox, Parcel
-from hub.store.sessions import Entry, Sessions, ToolCall
+from hub.store.sessions import Entry, Message, Sessions, ToolCall
 from hub.text import describe_call
 
 _LONGEST_RESULT = 4000
@@ -44,6 +46,7 @@ class ChatRoutes:
     sessions: Sessions
     files: Files
     queue: TurnQueue
+    under_way: UnderWay
 
     def install(self) -> None:
         self.http.route("POST", "/api/chat", self._say)
@@ -67,7 +70,10 @@ class ChatRoutes:
 
         async def stream() -> AsyncIterator[dict[str, Any] | None]:
             with follow(self.events, self.outbox, self.http.closing, session) as follower:
+                missed = self.under_way.of(session)
                 yield {"type": "ready", "session": session, "busy": self.queue.is_busy(session)}
+                for event in missed:
+                    yield self._describe(event)
                 async for happening in follower.everything():
                     yield self._describe(happening)
 
@@ -107,7 +113,7 @@ class ChatRoutes:
             "turn": entry.turn,
             "at": entry.at,
             "role": message.role,
-            "text": message.text[:_LONGEST_RESULT] if message.role == "tool" else message.text,
+            "text": _shown(message),
             "files": [self.files.describe(file) for file in message.files if file.for_person],
             "calls": [_call(call) for call in message.calls],
             "answers": message.answers,
@@ -135,6 +141,8 @@ class ChatRoutes:
         match event:
             case turn.TextStreamed():
                 return {"type": "text", "text": event.text}
+            case turn.ModelProgressed():
+                return {"type": "progress", "phase": event.phase, "share": event.share}
             case turn.TextDropped():
                 return {"type": "text_dropped"}
             case turn.ToolStarted():
@@ -158,6 +166,13 @@ class ChatRoutes:
                     "resumes": event.ending.resumes,
                 }
         return {"type": "started"}
+
+
+def _shown(message: Message) -> str:
+    if message.role == "assistant":
+        # Silence tokens are stored for the model's sake, and earlier releases stored reasoning.
+        return for_person(without_reasoning(message.text)) or ""
+    return message.text[:_LONGEST_RESULT] if message.role == "tool" else message.text
 
 
 def _call(call: ToolCall) -> dict[str, Any]:

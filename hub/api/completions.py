@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from hub.agent.events import TextDropped, TextStreamed, ToolStarted
+from hub.agent.events import ModelProgressed, TextDropped, TextStreamed, ToolStarted
 from hub.agent.queue import TurnQueue
 from hub.agent.turns import Inbound
 from hub.api.files import Files
@@ -190,7 +190,7 @@ class CompletionRoutes:
                     else:
                         yield ("\n\n" if streamed else gap) + text
                     streamed, gap = "", "\n\n"
-                elif happening is None:
+                elif happening is None or isinstance(happening, ModelProgressed):
                     yield ""
         if not exchange.keep and not self.queue.turns.open(session):
             self.sessions.delete(session)

@@ -12,6 +12,7 @@ from hub.api.completions import CompletionRoutes
 from hub.api.files import Files
 from hub.api.invoke import ToolRoutes
 from hub.api.replies import number
+from hub.api.under_way import UnderWay
 from hub.core import Hub
 
 
@@ -22,7 +23,8 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     tools = ToolRoutes(http, settings, files, hub.tools, hub.dispatcher, hub.approvals, hub.desk)
     tools.install()
     hub.policy.chat_blocks.append(tools.denials)
-    ChatRoutes(http, hub.events, hub.outbox, hub.sessions, files, hub.agent).install()
+    under_way = UnderWay(hub.events)
+    ChatRoutes(http, hub.events, hub.outbox, hub.sessions, files, hub.agent, under_way).install()
     CompletionRoutes(
         http,
         settings,

@@ -17,6 +17,12 @@ from hub.home import Home
 
 Event = dict[str, Any]
 _LOST = "The hub went away. What you sent is stored, and is answered once the hub is back."
+_PHASES = {
+    "loading": "Loading the model",
+    "reading": "Reading the conversation",
+    "thinking": "Thinking",
+    "writing": "Writing",
+}
 
 
 class Conversation:
@@ -122,6 +128,9 @@ class Conversation:
         match event["type"]:
             case "text" if live:
                 screen.text(event["text"])
+            case "progress" if live:
+                share = "" if event["share"] is None else f" ({event['share']:.0%})"
+                screen.still_working(_PHASES[event["phase"]] + share)
             case "text_dropped" if live:
                 screen.drop_text()
             case "tool_started":

@@ -39,6 +39,10 @@ class Screen:
             self._live = Live(self, console=self._console, transient=True, refresh_per_second=10)
             self._live.start()
 
+    def still_working(self, what: str) -> None:
+        """The same wait goes on, and so does its clock."""
+        self._doing = what
+
     def rest(self) -> None:
         self.keep_text()
         if self._live:

@@ -7,6 +7,7 @@ import pytest
 from tests.support.hubs import run_command
 from tests.support.model import call
 from tests.support.programs import eventually, installed, need_program
+from tests.support.slow_model import SlowModel
 
 
 class Terminal:
@@ -97,3 +98,20 @@ async def test_angle_brackets_and_line_breaks_survive(model, terminal):
     await terminal.press("how", "Enter")
 
     assert await terminal.shows("Use List<int> in\n<file>\n\n<div>\nlast line")
+
+
+async def test_a_slow_models_progress_shows_and_its_reasoning_does_not(hub, terminal, monkeypatch):
+    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 0)
+    async with SlowModel() as slow:
+        hub.configure(**slow.config())
+        await terminal.press("hello", "Enter")
+        slow.reads(40)
+        await terminal.shows("Reading the conversation (40%)")
+        slow.writes("<thinking>ponder it well")
+        assert "ponder" not in await terminal.shows("Thinking")
+        slow.writes("</thinking>Good morning")
+        await terminal.shows("Writing")
+        slow.ends()
+        await eventually(terminal.is_at_prompt)
+
+    assert "you> hello\nGood morning\n\nyou>" in await terminal.shows("Good morning")

@@ -7,6 +7,7 @@ from playwright.async_api import expect
 from tests.support.model import call
 from tests.support.pages import PHONE, go, say
 from tests.support.programs import eventually
+from tests.support.slow_model import SlowModel
 
 MARKUP = """**Bold** <b id="raw">raw</b> <img src=x onerror="window.ran = 1">
 <script>window.ran = 1</script> [script link](javascript:window.ran=1) [good](https://example.org/a)
@@ -153,3 +154,35 @@ async def test_a_canvas_opens_beside_the_chat_and_cannot_reach_the_page(
         return any([await frame.get_by_text("kept out").count() for frame in page.frames[1:]])
 
     await eventually(shown)
+
+
+async def test_a_slow_models_progress_shows_and_outlasts_a_reload(
+    start_hub, open_page, monkeypatch
+):
+    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 0)
+    async with SlowModel() as slow:
+        hub = await start_hub(**slow.config())
+        page = await open_page(hub)
+        log = page.get_by_role("log")
+        await say(page, "Go")
+
+        slow.reads(40)
+        await expect(log).to_contain_text("Reading the conversation…40%")
+        await page.screenshot(path="/tmp/replies1.png")  # SHOT
+        await page.evaluate("localStorage.language = 'zh'")
+        await page.reload()
+        await expect(log).to_contain_text("正在阅读对话…40%")
+        await page.set_viewport_size({"width": 390, "height": 500})  # SHOT
+        await page.screenshot(path="/tmp/replies2.png")  # SHOT
+        slow.thinks("ponder")
+        await expect(log).to_have_text("Go正在思考…")
+        slow.writes("So far,")
+        await expect(log.locator(".prose")).to_have_text("So far,")
+        await page.reload()
+        slow.writes(" so good.")
+        await expect(log.locator(".prose")).to_have_text("So far, so good.")
+        await expect(log.get_by_text("正在回复…")).to_be_visible()
+        await page.screenshot(path="/tmp/replies3.png")  # SHOT
+        slow.ends()
+        await expect(log.locator(".reply")).to_have_text("So far, so good.")
+        await expect(log.locator(".spinner")).to_be_hidden()

@@ -179,6 +179,10 @@ export default {
   "Whoever opens this link controls the hub. It works once, for 15 minutes.": "打开这个链接的人可以控制中枢。链接只能用一次，15 分钟内有效。",
   "Why": "原因",
   "Working…": "处理中…",
+  "Loading the model…": "正在加载模型…",
+  "Reading the conversation…": "正在阅读对话…",
+  "Thinking…": "正在思考…",
+  "Writing…": "正在回复…",
   "{name} is no longer stored.": "{name} 已不再保存。",
   "{tokens} tokens · {requests} requests": "{tokens} 个 Token · {requests} 次请求",
 };

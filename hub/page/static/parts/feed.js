@@ -12,6 +12,12 @@ const MARKS = {
   done: ["check", t("Done")],
   failed: ["close", t("Failed")],
 };
+const PHASES = {
+  loading: t("Loading the model…"),
+  reading: t("Reading the conversation…"),
+  thinking: t("Thinking…"),
+  writing: t("Writing…"),
+};
 const NEAR_END_PX = 80;
 
 function toolCall({ tool, line, state, text, files }) {
@@ -35,7 +41,10 @@ export class Feed {
   #items = [];
   #following = true;
   #list = h(".stack", { role: "log" });
-  #working = h(".row.small.muted", {}, h(".spinner"), t("Working…"));
+  #doing = h("span", {}, t("Working…"));
+  // A screen reader would read out every new figure.
+  #share = h("span", { "aria-hidden": "true" });
+  #working = h(".row.small.muted", {}, h(".spinner"), this.#doing, this.#share);
 
   constructor({ above, onAnswered }) {
     this.onAnswered = onAnswered;
@@ -61,6 +70,13 @@ export class Feed {
     draft.text += piece;
     showMarkdown(draft.element, draft.text);
     this.#arrange();
+  }
+
+  /** What the model is doing; with no phase, only that the turn goes on. */
+  progress({ phase, share } = {}) {
+    const doing = PHASES[phase] ?? t("Working…");
+    if (this.#doing.textContent !== doing) this.#doing.textContent = doing;
+    this.#share.textContent = typeof share === "number" ? `${Math.round(share * 100)}%` : "";
   }
 
   /** The turn's text so far is stored now, or dropped. It goes once a later load is shown. */
@@ -96,7 +112,7 @@ export class Feed {
   #arrange() {
     const drawn = (queued) =>
       this.#items.filter(({ at }) => (at === Infinity) === queued).map(({ key }) => this.#drawn.get(key));
-    const live = this.#drafts.length ? this.#drafts.map(({ element }) => element) : [this.#working];
+    const live = [...this.#drafts.map(({ element }) => element), this.#working];
     const wanted = new Set([...drawn(false), ...live, ...drawn(true)]);
     for (const child of [...this.#list.children]) if (!wanted.has(child)) child.remove();
     let next = this.#list.firstChild;

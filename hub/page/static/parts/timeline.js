@@ -8,7 +8,7 @@ function fromTranscript(entries, replies, waiting) {
     if (entry.role === "user") return [{ kind: "user", key: `entry:${entry.id}`, at, text, files }];
     if (entry.role === "tool") return [];
     // The delivered reply stands for the model's last words: it may add a remark to them.
-    const repeated = !entry.calls.length && (replies.has(turn) || /^(NO_REPLY|HEARTBEAT_OK)$/.test(text));
+    const repeated = !entry.calls.length && replies.has(turn);
     const words = text && !repeated ? [{ kind: "reply", key: `entry:${entry.id}`, at, text, files }] : [];
     const calls = entry.calls.map((call) => {
       const result = results.get(call.call);

@@ -88,6 +88,8 @@ export function chat({ hub, part, signal }) {
   };
   const onEvent = (event) => {
     if (event.type === "text") return feed.stream(event.turn, event.text);
+    if (event.type === "progress") return feed.progress(event);
+    if (event.type !== "message") feed.progress();
     if (event.type === "ready") feed.completeDraft();
     else if (event.turn) feed.completeDraft(event.turn);
     if (event.type === "tool_finished" && event.tool === "canvas") canvas.update(event.status === "done");
