@@ -85,7 +85,7 @@ class ReplyStream(Listener):
         self._unsent: list[str] = []
         self._holding = self._wait != 0
         self._has_sent = self._thinking = False
-        self._next_reading = 0.0
+        self._next_reading: float = 0
 
     def _show(self, text: str, *, whole: bool = False) -> None:
         if not text.startswith(self._shown):

@@ -179,7 +179,7 @@ def _python_calls(text: str) -> list[RawCall]:
         return []
     with warnings.catch_warnings(action="ignore"):
         lines = ast.parse(re.sub(rf"(?:{_CLOSE}|```)\Z", "", text.rstrip())).body
-    calls = []
+    calls: list[RawCall] = []
     for line in lines:
         value = line.value if isinstance(line, ast.Expr) else None
         calls += map(_python_call, value.elts if isinstance(value, ast.List) else [value])
