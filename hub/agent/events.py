@@ -23,7 +23,7 @@ class TurnStarted(TurnEvent):
 
 @dataclass(frozen=True)
 class ModelProgressed(TurnEvent):
-    """The model is at work. Sent when the phase changes, and otherwise at most once a second."""
+    """The model is at work. Sent at most once a second, and at least every five."""
 
     phase: Phase
     share: float | None = None

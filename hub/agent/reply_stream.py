@@ -14,6 +14,7 @@ from hub.providers.client import Listener
 from hub.providers.request import Phase
 
 PROGRESS_SECONDS = 1.0
+_TICKS_TO_REPEAT = 5
 # Reasoning with no opening tag looks like an answer until it is closed, and a pipe or an API
 # client cannot take text back. So a reply's first words wait: longer for a model not yet heard.
 FIRST_WAIT_SECONDS = 2.0
@@ -32,8 +33,8 @@ class ReplyStream(Listener):
         self._turn = turn
         self._wait = wait
         self._timer: asyncio.TimerHandle | None = None
-        self._phase: Phase | None = None
-        self._next_progress = 0.0
+        self._ticker: asyncio.Task[None] | None = None
+        self._doing: tuple[Phase, float | None] = ("reading", None)
         self._reset()
 
     def text(self, piece: str) -> None:
@@ -75,9 +76,9 @@ class ReplyStream(Listener):
         return reading
 
     def close(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
+        for running in filter(None, (self._timer, self._ticker)):
+            running.cancel()
+        self._timer = self._ticker = None
 
     def _reset(self) -> None:
         self._pieces: list[str] = []
@@ -111,11 +112,19 @@ class ReplyStream(Listener):
 
     def _report(self, phase: Phase, share: float | None = None) -> None:
         phase = "thinking" if phase == "writing" and self._thinking else phase
-        now = time.monotonic()
-        if phase != self._phase or now >= self._next_progress:
-            self._phase, self._next_progress = phase, now + PROGRESS_SECONDS
-            share = None if share is None else round(min(1.0, max(0.0, share)), 2)
-            self._events.publish(ModelProgressed(self._turn.id, self._turn.caller, phase, share))
+        self._doing = (phase, None if share is None else round(min(1.0, max(0.0, share)), 2))
+        if not self._ticker:
+            self._ticker = asyncio.create_task(self._tick())
+
+    async def _tick(self) -> None:
+        """A quick reply is over before the first tick, and so reports no progress."""
+        told, unchanged = None, 0
+        while True:
+            await asyncio.sleep(PROGRESS_SECONDS)
+            unchanged = unchanged + 1 if self._doing == told else 0
+            if unchanged % _TICKS_TO_REPEAT == 0:
+                told = self._doing
+                self._events.publish(ModelProgressed(self._turn.id, self._turn.caller, *told))
 
 
 class ReplyStreams:

@@ -20,7 +20,7 @@ _CUT_OFF = (
 
 def calls_in(answer: Answer, tool_names: Collection[str]) -> tuple[str, list[ToolCall]]:
     """The answer's text, without reasoning, and its calls, without those only stuttered."""
-    text, raw = reasoning.read(answer.text).text, list(answer.calls)
+    text, raw = reasoning.read(answer.text).text or _final(answer), list(answer.calls)
     if not raw and (written := _written(answer.text, tool_names)):
         text, raw = "", written
     elif botched := written_calls.botched(text):
@@ -49,6 +49,13 @@ def calls_in(answer: Answer, tool_names: Collection[str]) -> tuple[str, list[Too
         )
         for number, (name, arguments, wire_id) in enumerate(read[: MOST_CALLS + 1])
     ]
+
+
+def _final(answer: Answer) -> str:
+    """After a `<think>` that is never closed, servers take the answer for reasoning too."""
+    thought = "".join(part.text for part in answer.parts if part.kind == "thinking")
+    is_final = thought.rstrip().lower().endswith("</final>") and not answer.calls
+    return reasoning.read(f"<think>\n{thought}").text if is_final else ""
 
 
 def _written(reply: str, tool_names: Collection[str]) -> list[RawCall]:

@@ -14,7 +14,8 @@ from tests.support.telegram import FakeTelegram
 
 
 @pytest.fixture
-async def slow():
+async def slow(monkeypatch):
+    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 0.05)
     async with SlowModel() as slow:
         yield slow
 
@@ -88,21 +89,20 @@ async def test_a_model_known_to_reason_with_no_opening_tag_is_waited_for(start_h
 
 async def test_a_stream_is_kept_alive_while_the_model_works(start_hub, slow, monkeypatch):
     monkeypatch.setattr("hub.api.following._QUIET_SECONDS", 600)
-    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 600)
     hub = await start_hub(**slow.config())
     phases = phases_of(hub)
 
     async with completion(hub) as lines:
         for percent in range(100):
             slow.reads(percent)
-        slow.thinks("ponder")
         await eventually(lambda: lines.count(":") >= 2)
+        slow.thinks("ponder")
+        await eventually(lambda: "thinking" in phases)
         slow.writes(*"Hello there")
         slow.ends()
 
     assert content(lines) == "Hello there"
-    assert phases.count("reading") <= 2
-    assert phases[-2:] == ["thinking", "writing"]
+    assert 2 <= phases.count("reading") < 50
 
 
 async def test_words_that_were_held_are_not_shown_after_a_stop(start_hub, slow):

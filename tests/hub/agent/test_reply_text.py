@@ -1,5 +1,7 @@
 """What of a reply reaches a person, whole and streamed."""
 
+import asyncio
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -93,10 +95,16 @@ def streamed(pieces, wait=0):
     """Every text that was published, and what of it still stands at the end."""
     events = []
     turn = SimpleNamespace(id=1, caller=None)
-    stream = ReplyStream(SimpleNamespace(publish=events.append), turn, wait)
-    for piece in pieces:
-        stream.text(piece)
-    stream.finish()
+
+    async def write():
+        stream = ReplyStream(SimpleNamespace(publish=events.append), turn, wait)
+        for piece in pieces:
+            stream.text(piece)
+        stream.close()
+        stream.finish()
+
+    with closing(asyncio.new_event_loop()) as loop:
+        loop.run_until_complete(write())
     ever = standing = ""
     for event in events:
         if isinstance(event, TextStreamed):

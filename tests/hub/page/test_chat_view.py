@@ -159,7 +159,7 @@ async def test_a_canvas_opens_beside_the_chat_and_cannot_reach_the_page(
 async def test_a_slow_models_progress_shows_and_outlasts_a_reload(
     start_hub, open_page, monkeypatch
 ):
-    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 0)
+    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 0.05)
     async with SlowModel() as slow:
         hub = await start_hub(**slow.config())
         page = await open_page(hub)
@@ -168,12 +168,9 @@ async def test_a_slow_models_progress_shows_and_outlasts_a_reload(
 
         slow.reads(40)
         await expect(log).to_contain_text("Reading the conversation…40%")
-        await page.screenshot(path="/tmp/replies1.png")  # SHOT
         await page.evaluate("localStorage.language = 'zh'")
         await page.reload()
         await expect(log).to_contain_text("正在阅读对话…40%")
-        await page.set_viewport_size({"width": 390, "height": 500})  # SHOT
-        await page.screenshot(path="/tmp/replies2.png")  # SHOT
         slow.thinks("ponder")
         await expect(log).to_have_text("Go正在思考…")
         slow.writes("So far,")
@@ -182,7 +179,6 @@ async def test_a_slow_models_progress_shows_and_outlasts_a_reload(
         slow.writes(" so good.")
         await expect(log.locator(".prose")).to_have_text("So far, so good.")
         await expect(log.get_by_text("正在回复…")).to_be_visible()
-        await page.screenshot(path="/tmp/replies3.png")  # SHOT
         slow.ends()
         await expect(log.locator(".reply")).to_have_text("So far, so good.")
         await expect(log.locator(".spinner")).to_be_hidden()
