@@ -35,6 +35,7 @@ class ReplyStream(Listener):
         self._timer: asyncio.TimerHandle | None = None
         self._ticker: asyncio.Task[None] | None = None
         self._doing: tuple[Phase, float | None] = ("reading", None)
+        self._next_reading = 0.0
         self._reset()
 
     def text(self, piece: str) -> None:
@@ -76,8 +77,10 @@ class ReplyStream(Listener):
         return reading
 
     def close(self) -> None:
-        for running in filter(None, (self._timer, self._ticker)):
-            running.cancel()
+        if self._timer:
+            self._timer.cancel()
+        if self._ticker:
+            self._ticker.cancel()
         self._timer = self._ticker = None
 
     def _reset(self) -> None:
@@ -86,7 +89,6 @@ class ReplyStream(Listener):
         self._unsent: list[str] = []
         self._holding = self._wait != 0
         self._has_sent = self._thinking = False
-        self._next_reading: float = 0
 
     def _show(self, text: str, *, whole: bool = False) -> None:
         if not text.startswith(self._shown):
