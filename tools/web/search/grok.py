@@ -54,5 +54,5 @@ async def _search(query: Query, api: Api) -> Findings:
 
 
 GROK = Service(
-    "grok", "xai", "XAI_API_KEY", "https://api.x.ai/v1", _search, model="grok-4-1-fast", timeout=60
+    "grok", "xai", "XAI_API_KEY", "https://api.x.ai/v1", _search, model="grok-4.3", timeout=60
 )
