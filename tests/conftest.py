@@ -38,6 +38,9 @@ for name in list(os.environ):
         "PYTEST_ADDOPTS",
     ):
         del os.environ[name]
+# Nor a local model: a hub with none set looks for one. Nothing listens on port 1.
+for name in ("OLLAMA", "LLAMACPP", "LMSTUDIO", "VLLM"):
+    os.environ[f"{name}_BASE_URL"] = "http://127.0.0.1:1/v1"
 
 
 def names_a_folder(config):

@@ -1,12 +1,12 @@
 """Config keys of models and their providers."""
 
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from hub.config.base import Section
-from hub.config.known_providers import KNOWN_PROVIDERS as KNOWN_PROVIDERS
-from hub.config.known_providers import Api as Api
+from hub.config.known_providers import KNOWN_PROVIDERS, Api
 
 
 def _check_ref(ref: str) -> str:
@@ -16,14 +16,22 @@ def _check_ref(ref: str) -> str:
     return f"{provider.lower()}/{model}"
 
 
-def _check_url(url: str) -> str:
+def check_url(url: str) -> str:
+    url = url.strip()
     if not url.startswith(("http://", "https://")):
         raise ValueError("start the address with http:// or https://.")
+    try:
+        parts = urlsplit(url)
+        is_whole = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_whole = False
+    if not is_whole:
+        raise ValueError('write a whole address, such as "http://127.0.0.1:8080/v1".')
     return url.rstrip("/")
 
 
 ModelRef = Annotated[str, AfterValidator(_check_ref)]
-WebAddress = Annotated[str, AfterValidator(_check_url)]
+WebAddress = Annotated[str, AfterValidator(check_url)]
 
 
 class ModelChoice(Section):

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, Field, model_validator
 from hub.config.agents import Agents, AgentSettings, AgentTools
 from hub.config.base import Section, overlay
 from hub.config.gateway import Gateway
-from hub.config.models import KNOWN_PROVIDERS, Models
+from hub.config.known_providers import KNOWN_PROVIDERS
+from hub.config.models import Models
 from hub.config.sections import automation, channels, memory, nodes, web
 from hub.errors import HubError, suggest
 

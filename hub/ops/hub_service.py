@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hub.config import loading
-from hub.config.models import KNOWN_PROVIDERS
+from hub.config.known_providers import KNOWN_PROVIDERS, variables
 from hub.errors import HubError
 from hub.home import Home
 from node_client.service import Service, ServiceError, manage
@@ -25,7 +25,7 @@ def manage_hub(action: str, home: Home, config: Path | None) -> str:
 def _before_install(home: Home, config: Path | None) -> Iterator[str]:
     """A service that could never start is better refused now."""
     path = config or home.config
-    wanted = {variable for _, _, variable in KNOWN_PROVIDERS.values() if variable}
+    wanted = {variable for name in KNOWN_PROVIDERS for variable in variables(name, "API_KEY")}
     if config or path.exists():
         loading.load(path, home.env)
         settings = str(loading.parse(loading.read_text(path), path))

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from hub.api.files import Files
-from hub.config.models import KNOWN_PROVIDERS
+from hub.config.known_providers import KINDS
 from hub.core import Hub
 from hub.nodes.links import Links
 from hub.nodes.service import Nodes
@@ -18,6 +18,7 @@ from hub.ops.disk import low_space
 from hub.page import assets, first_run
 from hub.page.conversation import Conversation
 from hub.page.gate import Gate
+from hub.page.sight import Sight
 from hub.page.sign_in import SignIns
 from hub.page.sign_in_routes import SignInRoutes
 
@@ -40,6 +41,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         hub.http, hub.db, hub.sessions, hub.agent, hub.approvals, hub.need(Files)
     )
     gate.route("GET", "/api/page/chat", conversation)
+    gate.route("GET", "/api/page/sight", Sight(hub.http, hub.settings, hub.sessions, hub.models))
     gate.route("GET", "/api/page/state", partial(_state, hub))
     if gateway.control_ui.enabled:
         hub.status.greetings.insert(0, routes.greeting)
@@ -61,7 +63,7 @@ async def _state(hub: Hub, _: Request) -> Response:
             "firstRun": not (hub.db.get(first_run.DONE) or (model and hub.sessions.recent(1))),
             "model": model,
             "providers": {
-                name: _provider(hub, name) for name in (*KNOWN_PROVIDERS, *config.models.providers)
+                name: _provider(hub, name) for name in (*KINDS, *config.models.providers)
             },
             "timezone": config.agents.defaults.user_timezone,
             "today": datetime.now(config.timezone).date().isoformat(),

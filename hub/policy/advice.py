@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from hub.config.models import KNOWN_PROVIDERS
+from hub.config.known_providers import KNOWN_PROVIDERS, spellings
+from hub.config.models import Provider
 from hub.config.schema import Agent, Config
 from hub.errors import suggest
 from hub.policy import names
@@ -74,9 +75,10 @@ def _about_models(config: Config, agent: Agent) -> Iterator[str]:
     if choice and (budget.daily_usd is not None or budget.sender_daily_usd is not None):
         for ref in choice.refs:
             name, _, model = ref.partition("/")
-            if name not in KNOWN_PROVIDERS and not any(
-                entry.id == model and entry.cost for entry in config.models.providers[name].models
-            ):
+            listed = config.models.providers.get(name, Provider()).models
+            # No price list has Qwen's models.
+            is_unlisted = name not in KNOWN_PROVIDERS or name in spellings("qwen")
+            if is_unlisted and not any(entry.id == model and entry.cost for entry in listed):
                 yield f"{ref} has no price, so a cap in dollars never stops it. Give it a cost."
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from hub.config.known_providers import spellings
 from hub.policy.block import PolicyBlock, Rules
 from hub.policy.names import PROFILES, SIDE_DOORS, first_covering, fits, opens
 from tools.caller import Principal
@@ -90,7 +91,9 @@ def _left_out(tool: str, blocks: Blocks, narrowing: Sequence[_Placed]) -> str | 
 
 
 def _for_model(blocks: Blocks, model: str | None) -> Iterator[_Placed]:
-    names = (model.lower(), model.lower().partition("/")[0]) if model else ()
+    provider, _, name = (model or "").lower().partition("/")
+    # A rule for "google" must not be escaped by writing "gemini".
+    names = [n for p in spellings(provider) for n in (p, f"{p}/{name}")] if model else []
     for where, block in blocks:
         for key, rules in block.by_provider.items():
             if any(fits(key.strip().lower(), name) for name in names):

@@ -1,5 +1,7 @@
 """Which model an agent uses, and what is known about it."""
 
+import asyncio
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,22 +10,27 @@ from hub.config.models import ModelEntry, Prices, Provider
 from hub.config.schema import Config
 from hub.config.settings import Settings
 from hub.errors import HubError
-from hub.providers import ollama
+from hub.providers import discovery, published
 from hub.providers.endpoint import Endpoint as Endpoint
-from hub.providers.endpoint import resolve
+from hub.providers.endpoint import kind_at, resolve
+from hub.providers.facts import Facts, Unreachable, flag
 
 _BY_KEY = {
     "ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5",
     "OPENAI_API_KEY": "openai/gpt-5.6-terra",
 }
-_WINDOWS = {"anthropic": 200_000, "openai": 128_000, "deepseek": 128_000, "openrouter": 128_000}
 _DEFAULT_WINDOW = 32_000
-_MOST_TOOLS = dict.fromkeys(("openai", "moonshot", "deepseek", "zai", "groq", "xai"), 128)
+# These two cut a prompt that is too long without a word, so the guess is their own default.
+_LOCAL_WINDOWS = {"ollama": 4096, "lmstudio": 4096}
+# A hosted provider's list is long and seldom changes. A local server is asked every time.
+_KEEP_SECONDS = 3600
+_RETRY_SECONDS = 60
 _WIDEN = {
-    "ollama": "Start Ollama with OLLAMA_CONTEXT_LENGTH=16384.",
-    "llamacpp": "Start llama-server with a larger --ctx-size.",
-    "lmstudio": "Load it in LM Studio with a larger Context Length.",
-    "vllm": "Start vLLM with a larger --max-model-len.",
+    "ollama": "Start Ollama with OLLAMA_CONTEXT_LENGTH={tokens}, or give models.providers."
+    '{provider} `api: "ollama"` and this model a contextWindow.',
+    "llamacpp": "Start llama-server with a larger --ctx-size, such as {tokens} for each slot.",
+    "lmstudio": "Load it in LM Studio with a Context Length of {tokens}.",
+    "vllm": "Start vLLM with --max-model-len {tokens}.",
 }
 
 
@@ -42,16 +49,13 @@ class Model:
     prices: Prices | None
     tools: bool = True
     reasoning: bool = False
+    how_to_widen: str = ""
+    """One sentence on getting a larger window."""
+    vision_is_known: bool = True
 
     @property
     def max_tools(self) -> int | None:
-        return _MOST_TOOLS.get(self.endpoint.kind)
-
-    @property
-    def how_to_widen(self) -> str:
-        """One sentence on getting a larger window."""
-        setting = f"models.providers.{self.endpoint.provider}.models"
-        return _WIDEN.get(self.endpoint.kind, f"Raise its contextWindow in {setting}.")
+        return published.MOST_TOOLS.get(self.endpoint.kind)
 
     @property
     def has_list_price(self) -> bool:
@@ -71,7 +75,8 @@ class Catalog:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._local: str | None = None
-        self._learned: dict[str, ollama.Facts] = {}
+        self._learned: dict[str, Facts] = {}
+        self._ask_again: dict[str, float] = {}
         self._toolless: set[str] = set()
 
     def configured(self, agent: str) -> tuple[str, ...]:
@@ -85,8 +90,7 @@ class Catalog:
     async def choices(self, agent: str, wanted: str | None = None) -> tuple[str, ...]:
         """The models to try, in order. Raises NoModel, which says how to add one."""
         if not wanted and not self.configured(agent):
-            found = await ollama.first_chat_model(self._endpoint("ollama").base_url)
-            self._local = found and f"ollama/{found}"
+            await self._find_local()
         refs = tuple(dict.fromkeys([*([wanted] if wanted else []), *self.configured(agent)]))
         if not refs:
             raise NoModel(self.how_to_add())
@@ -98,43 +102,48 @@ class Catalog:
             "- choose one on the control page (`nodehub open`), under Settings\n"
             "- put `ANTHROPIC_API_KEY=...` or `OPENAI_API_KEY=...` "
             f"in `{self._settings.env_file}`\n"
-            "- install Ollama and run `ollama pull qwen3`\n"
+            "- install Ollama and run `ollama pull qwen3`, or start llama.cpp's or LM Studio's "
+            "server\n"
             f"- set `models.providers` and `agents.defaults.model` in `{self._settings.path}`\n\n"
             "Meanwhile `/run COMMAND`, `/snap NODE`, `/screen NODE`, `/nodes` "
             "and `nodehub call` work."
         )
 
     def describe(self, ref: str) -> Model:
-        name, _, model_id = ref.partition("/")
-        name = name.lower()
-        endpoint = self._endpoint(name)
-        if not model_id:
-            raise HubError(f'Write "{ref}" as provider/model, such as "{name}/NAME".')
-        listed = self._settings.current.models.providers.get(name, Provider()).models
-        entry = next((model for model in listed if model.id == model_id), ModelEntry(id=model_id))
-        model = Model(
-            ref=ref,
-            id=model_id,
-            endpoint=endpoint,
-            window=entry.context_window or _WINDOWS.get(name, _DEFAULT_WINDOW),
-            max_tokens=entry.max_tokens,
-            vision="image" in entry.input if entry.input else name in ("anthropic", "openai"),
-            prices=entry.cost,
-            tools=ref not in self._toolless,
-            reasoning=entry.reasoning,
+        """From the config and from what `look_up` last learned."""
+        endpoint, entry = self._configured(ref)
+        facts = self._learned.get(ref, Facts())
+        endpoint = replace(endpoint, server=facts.server or endpoint.server)
+        kind = endpoint.kind
+        if kind in LOCAL_KINDS:
+            stated = filter(None, (entry.context_window, facts.window))
+            window = min(stated, default=_LOCAL_WINDOWS.get(kind, _DEFAULT_WINDOW))
+        else:
+            usual = published.USUAL_WINDOWS.get(kind, _DEFAULT_WINDOW)
+            window = entry.context_window or facts.window or usual
+        vision = flag(
+            "image" in entry.input if entry.input else None,
+            facts.vision,
+            published.sees(kind, entry.id) if kind in published.USUAL_WINDOWS else None,
         )
-        if facts := self._learned.get(ref):
-            vision = model.vision if entry.input else facts.vision
-            window = entry.context_window or facts.window or model.window
-            model = replace(model, vision=vision, window=window, tools=model.tools and facts.tools)
-        return model
+        return Model(
+            ref=ref,
+            id=entry.id,
+            endpoint=endpoint,
+            window=window,
+            max_tokens=entry.max_tokens,
+            vision=bool(vision),
+            prices=entry.cost,
+            tools=ref not in self._toolless and facts.tools is not False,
+            reasoning=entry.reasoning,
+            how_to_widen=_how_to_widen(endpoint, entry.context_window, facts.window, window),
+            vision_is_known=vision is not None,
+        )
 
     async def look_up(self, ref: str) -> Model:
-        """Like `describe`, but asks Ollama, which would cut a long prompt without a word."""
-        model = self.describe(ref)
-        unknown = model.endpoint.provider == "ollama" and ref not in self._learned
-        if unknown and (facts := await ollama.facts(model.endpoint.base_url, model.id)):
-            self._learned[ref] = facts
+        """Like `describe`, but asks the server, which alone knows what is really loaded."""
+        if time.monotonic() >= self._ask_again.get(ref, 0):
+            await self._learn(ref)
         return self.describe(ref)
 
     def can_see(self, ref: str) -> bool:
@@ -147,13 +156,64 @@ class Catalog:
         self._toolless.add(ref)
 
     def forget(self, ref: str | None = None) -> None:
-        """Drops what servers said about one model, or about all, so that they are asked again."""
+        """Has the next `look_up` ask about one model again, or drops all that was learned."""
         if ref:
-            self._learned.pop(ref, None)
+            self._ask_again.pop(ref, None)
             return
         self._learned.clear()
+        self._ask_again.clear()
         self._toolless.clear()
         self._local = None
 
+    async def _learn(self, ref: str) -> None:
+        endpoint, entry = self._configured(ref)
+        before = self._learned.get(ref, Facts())
+        endpoint = replace(endpoint, server=before.server or endpoint.server)
+        keep = _RETRY_SECONDS if endpoint.kind == "custom" else _KEEP_SECONDS
+        try:
+            facts = await discovery.facts(endpoint, entry.id, entry.context_window)
+        except Unreachable:
+            facts, keep = before, _RETRY_SECONDS if kind_at(endpoint.base_url) else 0
+            if endpoint.kind in LOCAL_KINDS:
+                # It may come back with another model, or started with other flags.
+                self._toolless.discard(ref)
+        kind = replace(endpoint, server=facts.server).kind
+        if kind in LOCAL_KINDS:
+            if ref == self._local and not (keep and facts.server):
+                self._local = None
+            keep = 0
+        elif kind != "custom" and not (facts.window or entry.context_window):
+            facts = replace(facts, window=await asyncio.to_thread(published.window, kind, entry.id))
+        if facts != before:
+            self._toolless.discard(ref)
+        self._learned[ref], self._ask_again[ref] = facts, time.monotonic() + keep
+
+    async def _find_local(self) -> None:
+        endpoints = {kind: self._endpoint(kind) for kind in discovery.FOUND_UNASKED}
+        self._local = await discovery.find_model(endpoints)
+
+    def _configured(self, ref: str) -> tuple[Endpoint, ModelEntry]:
+        name, _, model_id = ref.partition("/")
+        endpoint = self._endpoint(name.lower())
+        if not model_id:
+            raise HubError(f'Write "{ref}" as provider/model, such as "{name.lower()}/NAME".')
+        listed = self._settings.current.models.providers.get(endpoint.provider, Provider()).models
+        return endpoint, next((m for m in listed if m.id == model_id), ModelEntry(id=model_id))
+
     def _endpoint(self, name: str) -> Endpoint:
         return resolve(self._settings.current.models, self._settings.env, name)
+
+
+def _how_to_widen(endpoint: Endpoint, configured: int | None, real: int | None, window: int) -> str:
+    setting = f"its contextWindow in models.providers.{endpoint.provider}.models"
+    if configured and real and configured < real:
+        return f"Raise {setting}."
+    if endpoint.kind in LOCAL_KINDS and endpoint.api != "ollama":
+        tokens = max(16_384, window * 2)
+        advice = _WIDEN[endpoint.kind].format(tokens=tokens, provider=endpoint.provider)
+        return f"{advice[:-1]}, and raise {setting}." if configured == window else advice
+    if (configured and not real) or (endpoint.api == "ollama" and not configured):
+        return f"Raise {setting}."
+    if real or endpoint.kind != "custom":
+        return "Choose a model with a larger window."
+    return f"If its server allows more, raise {setting}."

@@ -9,6 +9,7 @@ import httpx2
 
 from hub.config.known_providers import LOCAL_KINDS
 from hub.providers.catalog import Model
+from hub.providers.ollama_chat import NativeChat
 from hub.providers.reply_limits import ReplyWatch, count_bytes
 from hub.providers.request import Answer, ModelError, Phase, Request
 from hub.store.sessions import Message
@@ -105,4 +106,8 @@ def _without_parts(message: Message) -> Message:
 def _transport(model: Model, http: httpx2.AsyncClient) -> Transport:
     from hub.providers.sdk_chat import SdkChat
 
+    if model.endpoint.api == "ollama":
+        http = httpx2.AsyncClient(
+            transport=NativeChat(http, model.endpoint.root), timeout=http.timeout
+        )
     return SdkChat(model, http)

@@ -110,6 +110,7 @@ def resolve(models: Models, env: Mapping[str, str], name: str) -> Endpoint:
         headers=tuple(own.headers.items()),
         proxy=own.proxy,
         timeout=own.timeout_seconds,
+        server="ollama" if api == "ollama" else None,
     )
 
 

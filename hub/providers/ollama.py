@@ -1,56 +1,47 @@
-"""What a local Ollama says about its models through its own API."""
+"""What Ollama says about its models through its own API."""
 
-import asyncio
-import json
-from dataclasses import dataclass
 from typing import Any
 
-
-@dataclass(frozen=True)
-class Facts:
-    vision: bool
-    tools: bool
-    window: int | None
+from hub.providers.endpoint import Endpoint
+from hub.providers.facts import LOAD_SECONDS, Facts, ask, count, field, holds, rows
 
 
-async def first_chat_model(url: str) -> str | None:
+async def first_chat_model(endpoint: Endpoint) -> str | None:
     """The newest model that can call tools, or else the newest that can chat."""
-    able: dict[str, list[str]] = {}
-    for model in (await _ask(url, "tags")).get("models") or []:
-        shown = await _ask(url, "show", {"model": model["name"]})
-        able[model["name"]] = shown.get("capabilities", ["completion"])
-    ranked = [name for need in ("tools", "completion") for name in able if need in able[name]]
+    able: dict[str, Any] = {}
+    for model in rows(await ask(endpoint, f"{endpoint.root}/api/tags"), "models"):
+        # A cloud model is used only by someone who names it.
+        if isinstance(name := model.get("name"), str) and not model.get("remote_host"):
+            able[name] = field(await _show(endpoint, name), "capabilities") or ["completion"]
+    ranked = [name for need in ("tools", "completion") for name in able if holds(able[name], need)]
     return ranked[0] if ranked else None
 
 
-async def facts(url: str, model: str) -> Facts | None:
-    shown = await _ask(url, "show", {"model": model})
-    if not shown:
+async def facts(endpoint: Endpoint, model: str, wanted: int | None) -> Facts | None:
+    """`wanted` is the window in the config, which Ollama's own API lets the hub ask for."""
+    shown = await _show(endpoint, model)
+    if not isinstance(shown, dict) or "error" in shown:
         return None
-    # Only a loaded model tells the window that it really runs with; no prompt just loads it.
-    await _ask(url, "generate", {"model": model, "stream": False}, seconds=300)
-    loaded = (await _ask(url, "ps")).get("models") or []
-    windows = [m.get("context_length") for m in loaded if m["name"] in (model, f"{model}:latest")]
-    able = shown.get("capabilities", ["tools"])
-    return Facts("vision" in able, "tools" in able, windows[0] if windows else None)
+    info = shown.get("model_info")
+    trained = count(field(info, f"{field(info, 'general.architecture')}.context_length"))
+    is_cloud = shown.get("remote_host") or endpoint.root == "https://ollama.com"
+    if is_cloud or (wanted and endpoint.api == "ollama"):
+        window = trained
+    else:
+        window = await _loaded_window(endpoint, model)
+    able = shown.get("capabilities")
+    return Facts(window, holds(able, "vision"), holds(able, "tools"), "ollama")
 
 
-async def _ask(
-    url: str, what: str, body: dict[str, Any] | None = None, seconds: float = 5
-) -> dict[str, Any]:
-    """Empty where no Ollama answers."""
+async def _show(endpoint: Endpoint, model: str) -> Any:
+    return await ask(endpoint, f"{endpoint.root}/api/show", {"model": model})
 
-    def request() -> Any:
-        from http.client import HTTPException
-        from urllib.request import ProxyHandler, build_opener
 
-        data = json.dumps(body).encode() if body else None
-        try:
-            address = f"{url.removesuffix('/v1')}/api/{what}"
-            with build_opener(ProxyHandler({})).open(address, data, seconds) as reply:
-                return json.load(reply)
-        except (OSError, ValueError, HTTPException):
-            return None
-
-    answer = await asyncio.to_thread(request)
-    return answer if isinstance(answer, dict) else {}
+async def _loaded_window(endpoint: Endpoint, model: str) -> int | None:
+    # With no prompt this only loads the model, and does so as a chat would: another program may
+    # have left it loaded with another window.
+    load = {"model": model, "stream": False}
+    await ask(endpoint, f"{endpoint.root}/api/generate", load, LOAD_SECONDS)
+    loaded = rows(await ask(endpoint, f"{endpoint.root}/api/ps"), "models")
+    names = (model.lower(), f"{model.lower()}:latest")
+    return count(*(m.get("context_length") for m in loaded if str(m.get("name")).lower() in names))

@@ -1,4 +1,4 @@
-"""A request through pydantic-ai, to any API but Ollama's own."""
+"""A request through pydantic-ai."""
 
 import re
 from contextlib import suppress
@@ -116,7 +116,9 @@ class SdkChat:
             body["chat_template_kwargs"] = {"enable_thinking": False}
         elif not request.think:
             body["reasoning_effort"] = "none"
-        if kind == "llamacpp":
+        if model.endpoint.api == "ollama":
+            body["num_ctx"] = model.window
+        elif kind == "llamacpp":
             body["return_progress"] = True
         elif kind == "mistral":
             body["stream_options"] = omit  # It reports usage unasked, and refuses unknown fields.

@@ -24,15 +24,18 @@ async def models(subject: Subject) -> AsyncIterator[Finding]:
         return
     for ref in dict.fromkeys(refs):
         try:
-            warnings = await try_model(catalog, ref)
+            trial = await try_model(catalog, ref)
         except HubError as error:
             yield Finding("Model", "fail", str(error))
             continue
-        for warning in warnings:
+        sight = "sees pictures" if trial.model.vision else "is sent no pictures"
+        about = f"{ref} has a context of {trial.model.window:,} tokens and {sight}."
+        for warning in trial.warnings:
             yield Finding("Model", "warn", warning)
-        if not warnings:
-            window = catalog.describe(ref).window
-            yield Finding("Model", "ok", f"{ref} calls tools; its context is set to {window:,}.")
+        if trial.warnings:
+            yield Finding("Model", "warn", about)
+        else:
+            yield Finding("Model", "ok", f"{about} It calls a tool and takes its result.")
 
 
 async def channels(subject: Subject) -> AsyncIterator[Finding]:

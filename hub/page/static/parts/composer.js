@@ -10,11 +10,12 @@ const touch = matchMedia("(pointer: coarse)").matches;
 
 export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 
-export function composer({ onSend, onStop, signal }) {
+export function composer({ onSend, onStop, askSight, signal }) {
   let files = [];
   // The key stays until the hub has the message, so sending again after an error cannot repeat it.
   let key = randomId();
   const chips = h(".files.row");
+  const blind = h("p.small.muted", { role: "status", hidden: true });
   const input = h("textarea", { rows: 1, autofocus: !touch, placeholder: t("Message"), "aria-label": t("Message") });
   const picker = h("input", { type: "file", multiple: true, hidden: true });
 
@@ -30,7 +31,14 @@ export function composer({ onSend, onStop, signal }) {
     const chip = (file) => button(file.name, () => setFiles(files.filter((other) => other !== file)), { symbol: "close" });
     fill(chips, files.map(chip));
   };
+  // The note stays after sending, since it explains the answer.
+  const warnIfBlind = async () => {
+    const sight = await askSight().catch(() => ({ sees: true }));
+    blind.hidden = sight.sees;
+    blind.textContent = t("{model} cannot see pictures.", sight);
+  };
   const attach = (chosen) => {
+    if ([...chosen].some(({ type }) => type.startsWith("image/"))) warnIfBlind();
     const fitting = [...chosen].filter(({ size }) => size <= MAX_MB * 2 ** 20);
     if (fitting.length < chosen.length || files.length + fitting.length > MAX_FILES) {
       toast(t("A message takes up to {count} files of {size} MB each.", { count: MAX_FILES, size: MAX_MB }));
@@ -40,6 +48,7 @@ export function composer({ onSend, onStop, signal }) {
   const submit = async () => {
     const [text, chosen, sending] = [input.value, files, key];
     if (!text.trim() && !chosen.length) return;
+    if (!chosen.length) blind.hidden = true;
     await onSend({ text, key: sending, files: await Promise.all(chosen.map(upload)) });
     // Whatever was typed meanwhile stays.
     if (input.value.startsWith(text)) input.value = input.value.slice(text.length);
@@ -79,5 +88,5 @@ export function composer({ onSend, onStop, signal }) {
   addEventListener(SUGGESTED, suggested, { signal });
 
   const box = h(".box", {}, iconButton("attach", t("Attach files"), () => picker.click()), input, stop, send);
-  return { element: h(".composer.stack", {}, chips, picker, box), setBusy: (busy) => (stop.hidden = !busy) };
+  return { element: h(".composer.stack", {}, chips, blind, picker, box), setBusy: (busy) => (stop.hidden = !busy) };
 }

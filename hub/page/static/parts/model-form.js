@@ -1,64 +1,117 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { badge, field, form, select } from "../lib/ui.js";
+import { badge, button, field, form, select } from "../lib/ui.js";
 
-const PROVIDERS = [
-  ["anthropic", "Anthropic"],
+const HOSTED = [
+  ["anthropic", "Anthropic (Claude)"],
   ["openai", "OpenAI"],
+  ["google", "Google (Gemini)"],
   ["deepseek", "DeepSeek"],
+  ["moonshot", "Moonshot (Kimi)"],
+  ["qwen", "Alibaba (Qwen)"],
+  ["zai", "Z.AI (GLM)"],
+  ["minimax", "MiniMax"],
   ["openrouter", "OpenRouter"],
+  ["mistral", "Mistral"],
+  ["groq", "Groq"],
+  ["xai", "xAI (Grok)"],
+];
+const SELF_HOSTED = [
   ["ollama", "Ollama"],
+  ["llamacpp", "llama.cpp"],
+  ["lmstudio", "LM Studio"],
+  ["vllm", "vLLM"],
   ["custom", t("Another OpenAI-compatible server")],
 ];
+// The international address and China's. A key works at only one of them.
+const REGIONS = {
+  moonshot: ["https://api.moonshot.ai/v1", "https://api.moonshot.cn/v1"],
+  qwen: ["https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "https://dashscope.aliyuncs.com/compatible-mode/v1"],
+  zai: ["https://api.z.ai/api/paas/v4", "https://open.bigmodel.cn/api/paas/v4"],
+  minimax: ["https://api.minimax.io/anthropic", "https://api.minimaxi.com/anthropic"],
+};
+const CANCELLED = 409;
 
-/** Tests a model with a real request, and saves it only if it answers. */
+const isIn = (providers, name) => providers.some(([known]) => known === name);
+
+/** Tests a model with real requests, and saves it only if it answers. */
 export function modelForm(hub, onSaved) {
   const [current, ...rest] = (hub.model ?? "anthropic/").split("/");
-  const own = Object.keys(hub.providers).filter((name) => !PROVIDERS.some(([known]) => known === name));
-  const provider = select([...own.map((name) => [name, name]), ...PROVIDERS], current, { name: "provider" });
+  const known = [...HOSTED, ...SELF_HOSTED];
+  const own = [...new Set([current, ...Object.keys(hub.providers)])].filter((name) => !isIn(known, name));
+  const provider = select([...own.map((name) => [name, name]), ...known], current, { name: "provider" });
   const baseUrl = h("input", { name: "baseUrl", type: "url" });
+  const region = h("select", { name: "region" });
   const apiKey = h("input", { name: "apiKey", type: "password", autocomplete: "off" });
   const model = h("input", { name: "model", value: rest.join("/"), required: true, list: "models", autocomplete: "off", autocapitalize: "none" });
   const models = h("datalist", { id: "models" });
   const address = field(t("Server address"), baseUrl);
+  const account = field(t("Where the key is from"), region);
   const key = field(t("API key"), apiKey);
   const result = h(".stack", { role: "status" });
-  const choice = () => ({ provider: provider.value, baseUrl: baseUrl.value || null, apiKey: apiKey.value.trim() || null });
+  let testing = false;
 
+  const choice = () => {
+    const url = account.hidden ? baseUrl.value : region.value;
+    return { provider: provider.value, baseUrl: url || null, apiKey: apiKey.value.trim() || null };
+  };
   const adapt = () => {
-    const known = hub.providers[provider.value];
-    const selfHosted = ["custom", "ollama", ...own].includes(provider.value);
+    const saved = hub.providers[provider.value];
+    const regions = REGIONS[provider.value]?.includes(saved.baseUrl) ? REGIONS[provider.value] : [];
+    const labels = [t("International"), t("Mainland China")];
+    const selfHosted = !isIn(HOSTED, provider.value);
+    account.hidden = !regions.length;
+    fill(region, regions.map((url, n) => h("option", { value: url, selected: url === saved.baseUrl }, labels[n])));
     address.hidden = !selfHosted;
-    baseUrl.required = provider.value === "custom" && !known;
+    baseUrl.required = provider.value === "custom" && !saved;
     baseUrl.value = "";
-    baseUrl.placeholder = known?.baseUrl ?? "http://127.0.0.1:8080/v1";
+    baseUrl.placeholder = saved?.baseUrl ?? "http://127.0.0.1:8080/v1";
     key.hidden = provider.value === "ollama";
     apiKey.value = "";
-    apiKey.placeholder = known?.hasKey ? t("Saved. Leave empty to keep it.") : selfHosted ? t("If the server needs one") : "";
+    apiKey.placeholder = saved?.hasKey ? t("Saved. Leave empty to keep it.") : selfHosted ? t("If the server needs one") : "";
   };
   const suggest = async () => {
-    const found = await api("/api/page/models", choice()).catch(() => ({ models: [] }));
-    fill(models, found.models.map((name) => h("option", { value: name })));
+    const asked = choice();
+    const found = await api("/api/page/models", asked).catch(() => ({ models: [] }));
+    if (asked.provider === provider.value) fill(models, found.models.map((name) => h("option", { value: name })));
   };
   provider.addEventListener("change", () => {
     model.value = "";
+    fill(models);
     adapt();
   });
   model.addEventListener("focus", suggest);
   adapt();
 
+  // The test's own answer then says whether the model was saved after all.
+  const cancel = () => api("/api/page/model/cancel", {});
   const submit = async () => {
-    fill(result, h(".row.muted", {}, h(".spinner"), t("Asking the model…")));
+    testing = true;
+    fill(result, h(".row.muted", {}, h(".spinner"), t("Asking the model…"), button(t("Cancel"), cancel)));
     try {
-      const { warnings } = await api("/api/page/model", { ...choice(), model: model.value.trim() });
-      fill(result, h("p", {}, badge(t("The model answered. Saved."), "good")), warnings.map((text) => h("p.small", {}, text)));
-      await onSaved(warnings);
+      const { warnings, window, sees } = await api("/api/page/model", { ...choice(), model: model.value.trim() });
+      const notes = [
+        t("The hub uses a window of {count} tokens.", { count: window.toLocaleString() }),
+        sees ? t("It can see pictures.") : t("It cannot see pictures."),
+      ];
+      fill(result, h("p", {}, badge(t("The model answered. Saved."), "good")), [notes.join(" "), ...warnings].map((text) => h("p.small", {}, text)));
+      await onSaved(warnings, sees);
     } catch (error) {
       fill(result);
-      throw error;
+      if (error.status !== CANCELLED) throw error;
+      fill(result, h("p.muted", {}, t("The test was cancelled, or another model was chosen. This one was not saved.")));
+    } finally {
+      testing = false;
     }
   };
-  const fields = [field(t("Provider"), provider), address, key, field(t("Model"), model), models, result];
-  return form(fields, t("Test and save"), submit);
+  const fields = [field(t("Provider"), provider), address, account, key, field(t("Model"), model), models, result];
+  const element = form(fields, t("Test and save"), submit);
+  // What is or was being tested is no longer what the form shows.
+  element.addEventListener("input", () => {
+    if (testing) cancel().catch(() => {});
+    else if (!result.querySelector(".spinner")) fill(result);
+    testing = false;
+  });
+  return element;
 }

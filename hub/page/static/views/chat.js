@@ -101,7 +101,8 @@ export function chat({ hub, part, signal }) {
   const elsewhere = h("p.composer.center.muted", { hidden: true });
   const earlier = h(".center.more", { hidden: true }, button(t("Show earlier"), () => fetchEntries(entries.size).then(refresh)));
   const feed = new Feed({ above: [greeting, earlier], onAnswered: () => refresh() });
-  const writer = composer({ onSend, onStop: () => api("/api/chat", { session, text: "/stop" }), signal });
+  const askSight = () => api(`/api/page/sight?${query}`);
+  const writer = composer({ onSend, onStop: () => api("/api/chat", { session, text: "/stop" }), askSight, signal });
   const canvas = canvasPanel();
   const refresh = watch(load, draw, signal, 10_000);
   listen(`/api/chat/events?${query}`, onEvent, signal);

@@ -30,9 +30,9 @@ function step(number, title, draw) {
 
 export function start({ hub, refreshHub, signal }) {
   const model = step(1, t("Choose a model"), () =>
-    modelForm(hub, async (warnings) => {
+    modelForm(hub, async (warnings, sees) => {
       await refreshHub();
-      model.done(hub.model);
+      model.done(sees ? hub.model : t("{model} cannot see pictures.", hub));
       if (!warnings.length) zone.open();
     }),
   );

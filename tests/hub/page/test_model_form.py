@@ -1,0 +1,100 @@
+import asyncio
+import io
+
+from PIL import Image
+from playwright.async_api import expect
+
+from tests.support.model import Fail, call
+from tests.support.pages import go, say
+from tests.support.programs import eventually
+
+PING = call("ping", word="hello")
+
+
+async def never(request):
+    await asyncio.Event().wait()
+
+
+def choose(hub, name, provider="test", **more):
+    return hub.http.post("/api/page/model", json={"provider": provider, "model": name, **more})
+
+
+async def chosen(hub):
+    return (await hub.http.get("/api/page/state")).json()["model"]
+
+
+async def test_a_model_that_fails_on_a_tools_result_is_not_saved(start_hub, model):
+    hub = await start_hub()
+    model.script(PING, Fail(400, "the call is not as we sent it"))
+
+    reply = await choose(hub, "other")
+
+    assert "called a tool, but failed on its result" in reply.json()["error"]["message"]
+    assert model.requests[1].last_result == "pong"
+    assert await chosen(hub) == "test/scripted"
+
+
+async def test_the_last_choice_wins_over_a_slow_test(start_hub, model):
+    hub = await start_hub()
+    model.script(never)
+    slow = asyncio.create_task(choose(hub, "slow"))
+    await eventually(lambda: model.requests)
+
+    assert (await choose(hub, "quick")).status_code == 200
+
+    assert (await slow).status_code == 409
+    assert await chosen(hub) == "test/quick"
+
+
+async def test_a_model_set_in_the_config_during_a_test_stays(start_hub, model):
+    hub = await start_hub()
+    model.script(lambda _: hub.configure(agents={"defaults": {"model": "test/edited"}}) or "OK")
+
+    assert (await choose(hub, "slow")).status_code == 409
+    assert await chosen(hub) == "test/edited"
+
+
+async def test_a_bad_address_or_key_is_explained(start_hub):
+    hub = await start_hub()
+
+    assert "start the address with http" in (await choose(hub, "a", baseUrl="box:80")).text
+    assert "Copy it again" in (await choose(hub, "a", apiKey="sk one")).text
+
+
+async def test_a_test_is_cancelled_and_pictures_arrive_or_the_page_says_why_not(
+    start_hub, model, open_page
+):
+    hub = await start_hub()
+    page = await open_page(hub, "settings")
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "PNG")
+    upload = {"name": "dot.png", "mimeType": "image/png", "buffer": picture.getvalue()}
+
+    async def test_and_save(name, *steps):
+        model.script(*steps)
+        await page.get_by_label("Provider").select_option("custom")
+        await page.get_by_label("Server address").fill(model.url)
+        await page.get_by_role("combobox", name="Model", exact=True).fill(name)
+        await page.get_by_role("button", name="Test and save").click()
+
+    await test_and_save("slow", never)
+    await eventually(lambda: model.requests)
+    await page.get_by_role("button", name="Cancel").click()
+    await expect(page.get_by_text("This one was not saved.")).to_be_visible()
+    assert await chosen(hub) == "test/scripted"
+
+    await test_and_save("blind", PING, "pong", "I see no picture.")
+    await expect(page.get_by_text("It cannot see pictures.")).to_be_visible()
+    await go(page, "chat")
+    await page.locator("input[type=file]").set_input_files(upload)
+    await expect(page.get_by_text("custom/blind cannot see pictures.")).to_be_visible()
+
+    await go(page, "settings")
+    await test_and_save("sighted", PING, "pong", "Yellow and purple.")
+    await expect(page.get_by_text("It can see pictures.")).to_be_visible()
+    await go(page, "chat")
+    await page.locator("input[type=file]").set_input_files(upload)
+    await say(page, "What is this?")
+    await expect(page.locator(".reply")).to_have_text("OK")
+    assert model.requests[-1].images == [picture.getvalue()]
+    await expect(page.get_by_text("cannot see pictures")).to_be_hidden()
