@@ -100,7 +100,7 @@ class Memory:
     def _endpoint(self, agent: str) -> Endpoint | None:
         search = self._settings.current.agent(agent).settings.memory_search
         model, remote = search.model, search.remote
-        if not model or search.provider == "none":
+        if not search.enabled or not model or search.provider == "none":
             return None
         # A provider's key is never sent to an address of another.
         url, key, headers = remote.base_url, remote.api_key, remote.headers

@@ -24,6 +24,7 @@ class RemoteEmbeddings(Section):
 class MemorySearch(Section):
     """Search by meaning. It stays off, and no note leaves the hub for it, until `model` is set."""
 
+    enabled: bool = True
     provider: Lower | None = None
     model: str | None = None
     remote: RemoteEmbeddings = Field(default_factory=RemoteEmbeddings)

@@ -12,7 +12,7 @@ from hub.home import Home
 from hub.ops import config_file
 from hub.ops.backup import backups_folder, stamp
 from hub.ops.config_edit import set_values
-from hub.ops.openclaw import merging, source, widening, workspaces
+from hub.ops.openclaw import credentials, merging, providers, source, widening, workspaces
 from hub.ops.openclaw.draft import Draft, Report
 from hub.ops.openclaw.pruning import prune, validate, variables_used
 from hub.ops.openclaw.translating import translate
@@ -33,7 +33,9 @@ def bring_over(file: Path, home: Home, path: Path, *, dry_run: bool) -> Report:
     own_variables = loading.read_env(home.env)
     variables = source.take_variables(draft, file.parent)
     env = {**variables, **own_variables, **os.environ}
+    credentials.write_out(draft, variables)
     translate(draft, file.parent)
+    providers.translate(draft, env)
     imported = prune(draft, env)
     folders = workspaces.take_locations(draft, imported, file.parent)
 
@@ -71,6 +73,8 @@ def bring_over(file: Path, home: Home, path: Path, *, dry_run: bool) -> Report:
     ]
     if unset := sorted(variables_used(draft.data) - env.keys()):
         report.next_steps.append(f"The hub cannot start until {home.env} sets {', '.join(unset)}.")
+    if keys := providers.missing_keys(merged, env):
+        report.next_steps.append(f"For the models, set {', '.join(keys)} in {home.env}.")
     _advise(merged, report)
     if not dry_run:
         _write(home, path, text, new_variables, copies, report)

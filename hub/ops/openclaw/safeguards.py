@@ -47,6 +47,9 @@ def make_up_for(draft: Draft, place: Place, value: Any) -> None:
             if place[0] != "gateway":
                 draft.deny(place[:-2], ["*"], "nothing that it allowed exists here")
         return
+    if "memorySearch" in place and place[0] == "agents":
+        _keep_notes_at_home(draft, place, because)
+        return
     if isinstance(place[-1], str) and _HARMLESS.fullmatch(place[-1]):
         return
     match place:
@@ -85,6 +88,13 @@ def make_up_for(draft: Draft, place: Place, value: Any) -> None:
             _for_agent(draft, place[:3], place[3:], value, because)
         case ("agents",) | ("agents", "defaults" | "entries" | "list", *_):
             raise _no_safe_way(place)
+
+
+def _keep_notes_at_home(draft: Draft, place: Place, because: str) -> None:
+    """Without the address that it named, a search would send the notes to another."""
+    depth = place.index("memorySearch") + 1
+    if place[depth:] in ((), ("enabled",), ("provider",), ("remote",), ("remote", "baseUrl")):
+        draft.tighten((*place[:depth], "enabled"), False, because)
 
 
 def _close_channels(draft: Draft, because: str, within: str | None = None) -> None:

@@ -20,6 +20,7 @@ def translate(draft: Draft, folder: Path) -> None:
     _tool_lists(draft)
     _channels(draft)
     _plugins(draft)
+    _memory_search(draft)
     _defaults(draft)
     _approvals_file(draft, folder / "exec-approvals.json")
     if denied := draft.names("gateway", "nodes", "denyCommands"):
@@ -64,17 +65,44 @@ def _channels(draft: Draft) -> None:
             channel.pop("dm", None)
 
 
+def _plugin_is_off(draft: Draft, name: str) -> bool:
+    return (
+        draft.get("plugins", "enabled") is False
+        or draft.get("plugins", "entries", name, "enabled") is False
+        or name in draft.names("plugins", "deny")
+    )
+
+
 def _plugins(draft: Draft) -> None:
     for name in (*PLATFORMS, *_SEARCH_PLUGINS):
         place = ("channels", name) if name in PLATFORMS else ("plugins", "entries", name)
-        switched_off = (
-            draft.get("plugins", "enabled") is False
-            or draft.get("plugins", "entries", name, "enabled") is False
-            or name in draft.names("plugins", "deny")
-            or name not in (draft.names("plugins", "allow") or [name])
-        )
-        if switched_off and draft.get(*place) is not None:
+        is_unlisted = name not in (draft.names("plugins", "allow") or [name])
+        if (is_unlisted or _plugin_is_off(draft, name)) and draft.get(*place) is not None:
             draft.tighten((*place, "enabled"), False, "its plugin was off")
+    for tool in ("browser", "canvas"):
+        if _plugin_is_off(draft, tool):
+            draft.deny(("tools",), [tool], "its plugin was off")
+    if draft.get("canvasHost", "enabled") is False:
+        draft.deny(("tools",), ["canvas"], "canvasHost was off")
+
+
+def _memory_search(draft: Draft) -> None:
+    """Notes must not go to an embedding server that OpenClaw did not send them to."""
+    is_off = (
+        _plugin_is_off(draft, "memory-core")
+        or draft.get("plugins", "slots", "memory") not in (None, "memory-core")
+        or draft.get("memory", "backend") == "qmd"
+    )
+    own = [(place, place) for place in draft.agents().values()]
+    for theirs, agent in (((), ("agents", "defaults")), *own):
+        place = (*agent, "memorySearch")
+        if newer := draft.section(*theirs, "memory", "search"):
+            draft.take(*theirs, "memory", "search")
+            draft.put(place, draft.section(*place) | newer)
+            if not draft.get(*theirs, "memory"):
+                draft.take(*theirs, "memory")
+        if is_off and draft.get(*place):
+            draft.tighten((*place, "enabled"), False, "OpenClaw's own memory search was off")
 
 
 def _defaults(draft: Draft) -> None:

@@ -71,14 +71,17 @@ async def test_a_household_moves_over_with_its_rules_notes_and_placeholders(home
     assert "// My own note" in text and "${TELEGRAM_BOT_TOKEN}" in text
     assert "secret" not in text + str(report)
     assert config.channels.active["telegram"].bot_token == "1:bot-secret"
-    assert config.agent().settings.model.refs == ("anthropic/claude-sonnet-4-6",)
+    assert config.agent().settings.model.refs == (
+        "anthropic/claude-sonnet-4-6",
+        "google/gemini-3-pro",
+    )
     assert config.gateway.bind == "loopback"
     assert not {"browser", "cron", "rule", "webhook"} & allowed(config)
     assert "exec" in allowed(config) - allowed(config, "family")
     assert (home.root / "workspace/memory/2026-08-01.md").read_text() == "备用钥匙"
     assert (home.root / "workspace/SOUL.md").read_text() == "Theirs"
     assert next(home.root.glob("backups/*/workspace/SOUL.md")).read_text() == "Ours"
-    for key in ("wizard", "channels.signal", "streamMode", "compaction", "google/gemini-3-pro"):
+    for key in ("wizard", "channels.signal", "streamMode", "compaction", "amazon-bedrock/nova"):
         assert key in str(report["leftOut"])
     bring_over(theirs, home, home.config, dry_run=False)
     assert home.config.read_text() == text
