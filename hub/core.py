@@ -11,6 +11,8 @@ from hub.agent.loop import Loop
 from hub.agent.model_fallback import Thinker
 from hub.agent.prompt import Prompt
 from hub.agent.queue import TurnQueue
+from hub.agent.situation import Situation
+from hub.agent.tool_selection import ToolSelector
 from hub.agent.turns import Turns
 from hub.api.server import Http
 from hub.bus.events import Events
@@ -66,9 +68,23 @@ class Hub:
         self.prompt = Prompt(settings)
         self.commands = commands = Commands()
         turns = Turns(db)
-        self.context = Context(sessions, turns, self.prompt, policy, tools, client, home.media)
+        self.situation = situation = Situation(settings, policy)
+        selector = ToolSelector(settings, policy, tools, situation)
+        self.context = Context(sessions, turns, self.prompt, policy, selector, client, home.media)
         thinker = Thinker(settings, events, sessions, tools, models, client, self.context)
-        loop = Loop(db, settings, events, sessions, policy, dispatcher, models, thinker, commands)
+        loop = Loop(
+            db,
+            settings,
+            events,
+            sessions,
+            policy,
+            dispatcher,
+            models,
+            thinker,
+            commands,
+            situation,
+            selector,
+        )
         self.agent = TurnQueue(
             db, events, tasks, settings, outbox, sessions, turns, dispatcher, desk, commands, loop
         )

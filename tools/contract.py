@@ -1,7 +1,7 @@
 """What a tool is: typed arguments, a function, and optionally a guard that may ask first."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from tools.caller import Call, Record
+from tools.short_form import ShortForm
 
 
 class Params(BaseModel):
@@ -78,9 +79,13 @@ Verdict = Ask | str | None
 class ToolError(Exception):
     """The call failed. The message says what to try next."""
 
-    def __init__(self, message: str, code: str = "tool_error") -> None:
+    def __init__(
+        self, message: str, code: str = "tool_error", *, meant: tuple[str, str] | None = None
+    ) -> None:
         super().__init__(message)
         self.code = code
+        self.meant = meant
+        """A name in the call that does not exist, and the nearest one that does."""
 
 
 class Refused(ToolError):
@@ -103,6 +108,7 @@ class BoundTool:
     """Shown to the model in place of the schema of `params`."""
     offered: Callable[[], bool] = lambda: True
     """False keeps a tool that cannot work yet out of the model's prompt."""
+    short_forms: Sequence[ShortForm] = ()
 
 
 A = TypeVar("A", bound=Params)
@@ -115,6 +121,11 @@ class Tool(Generic[A, Needs]):
     def __init__(self, run: Callable[Concatenate[A, Call, Needs], Awaitable[Result | str]]) -> None:
         self._run = run
         self._guard: Callable[Concatenate[A, Call, Needs], Awaitable[Verdict]] | None = None
+        self._short_forms: Sequence[ShortForm] = ()
+
+    def shorten(self, *forms: ShortForm) -> None:
+        """How a small model is shown this tool. The first form is the most general."""
+        self._short_forms = forms
 
     def guard(self, check: Callable[Concatenate[A, Call, Needs], Awaitable[Verdict]]) -> None:
         """Decorates the check that runs first: it returns a Verdict, or raises Refused."""
@@ -129,6 +140,7 @@ class Tool(Generic[A, Needs]):
             params=get_type_hints(run)[first],
             run=lambda args, call: run(args, call, *needs, **named),
             guard=(lambda args, call: check(args, call, *needs, **named)) if check else None,
+            short_forms=self._short_forms,
         )
 
 

@@ -1,14 +1,16 @@
 """Building a request that fits the model's window."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hub.agent import compaction
 from hub.agent.fitting import Fitter
 from hub.agent.history import Step, repair, without_calls
 from hub.agent.prompt import Prompt
+from hub.agent.tool_selection import SMALL_WINDOW, ToolSelector
 from hub.agent.turns import Turn, Turns
-from hub.dispatch.toolbox import Toolbox
 from hub.policy.live import Policy
 from hub.providers import tokens
 from hub.providers.catalog import Model
@@ -21,6 +23,8 @@ log = logging.getLogger(__name__)
 # Below this, not even a question and one short result fit.
 _LEAST_ROOM = 400
 _LONGEST_ANSWER = 16_000
+_STEADY = 0.1
+_RECENT_MESSAGES = 30
 _SUMMARY_HEADING = "[Summary of the conversation so far]\n"
 
 
@@ -31,7 +35,7 @@ class Context:
         turns: Turns,
         prompt: Prompt,
         policy: Policy,
-        tools: Toolbox,
+        selector: ToolSelector,
         client: Client,
         folder: Path,
     ) -> None:
@@ -39,39 +43,70 @@ class Context:
         self._turns = turns
         self._prompt = prompt
         self._policy = policy
-        self._tools = tools
+        self._selector = selector
         self._client = client
         self._folder = folder
 
-    async def fixed_part(self, caller: Caller, model: Model, instructions: str = "") -> Request:
-        """The system prompt and the tools: what every request carries."""
-        await self._tools.ready()
+    async def fixed_part(
+        self,
+        caller: Caller,
+        model: Model,
+        instructions: str = "",
+        before: str = "",
+        turn: Sequence[Message] = (),
+    ) -> Request:
+        """The system prompt and the tools: what every request of a turn carries."""
+        selection = await self._selector.select(caller, model, before, turn)
+        is_small = self._selector.shows_few(caller.agent, model)
         allowed = self._policy.allowed(caller) if model.tools else frozenset()
-        system = await self._prompt.build(self._policy.as_of_now(caller), allowed, model.window)
+        system = await self._prompt.build(
+            self._policy.as_of_now(caller), allowed, model.window, short=is_small
+        )
         extra = tokens.clip(instructions, model.window // 8)
         needs_limit = model.endpoint.api == "anthropic-messages"
-        return Request(
+        request = Request(
             system=f"{system}\n\n{extra}".rstrip(),
             messages=(),
-            tools=self._tools.schemas(allowed),
+            tools=selection.tools,
             max_tokens=_answer_size(model) if model.max_tokens or needs_limit else None,
+        )
+        if not is_small:
+            return request
+        return replace(
+            request,
+            # A small model can fall into repeating itself until the window is full.
+            max_tokens=request.max_tokens or min(model.window // 4, _LONGEST_ANSWER),
+            temperature=_STEADY
+            if model.endpoint.is_loopback or model.window < SMALL_WINDOW
+            else None,
+            tool_choice="required" if selection.needs_a_call else "auto",
+            think=model.reasoning,
         )
 
     async def request(self, turn: Turn, caller: Caller, model: Model, share: float = 1) -> Request:
         """`share` takes less than the whole room, after a provider counted more than we did."""
-        fixed = await self.fixed_part(caller, model, turn.inbound.instructions)
+        own = [entry.message for entry in self._sessions.of_turn(turn.id)]
+        before = (
+            self._question_before(turn) if self._selector.shows_few(caller.agent, model) else ""
+        )
+        fixed = await self.fixed_part(caller, model, turn.inbound.instructions, before, own)
         room = max(int(_room(model, fixed) * share), _LEAST_ROOM)
-        summary, fitter = self._fitter(caller.session, turn.id, model, room)
+        summary, fitter = self._fitter(caller, turn.id, model, room)
         if not fitter.fits and (older := compaction.older_part(fitter.steps, room // 3)):
             try:
                 await self._fold(caller, model, list(older), fitter.steps[len(older)].id - 1, room)
-                summary, fitter = self._fitter(caller.session, turn.id, model, room)
+                summary, fitter = self._fitter(caller, turn.id, model, room)
             except ModelError as error:
                 log.warning("No summary of %s, so its start is left out: %s", caller.session, error)
         messages = [*summary, *fitter.squeeze()]
         if not fixed.tools:
             messages = [without_calls(message) for message in messages]
-        return Request(fixed.system, messages, fixed.tools, fixed.max_tokens)
+        request = replace(fixed, messages=messages)
+        if request.max_tokens and not model.max_tokens:
+            # Some servers refuse a request whose answer could pass the window.
+            left = max(model.window - tokens.in_request(request), _answer_size(model))
+            return replace(request, max_tokens=min(request.max_tokens, left))
+        return request
 
     async def compact(self, caller: Caller, model: Model) -> int:
         """Fold the whole conversation into its summary. Returns how many tokens it had."""
@@ -97,8 +132,26 @@ class Context:
             )
             self._sessions.set_context(caller.session, summary, through)
 
-    def _fitter(self, key: str, turn: int, model: Model, room: int) -> tuple[list[Message], Fitter]:
-        text, steps = self._steps(key, turn)
+    def _question_before(self, turn: Turn) -> str:
+        """What the previous turn asked, unless the conversation has started afresh since."""
+        session = self._sessions.get(turn.caller.session)
+        after = session.context_after if session and not session.summary else 0
+        recent = self._sessions.transcript(turn.caller.session, _RECENT_MESSAGES)
+        asked = (e.message for e in reversed(recent) if 0 < e.turn < turn.id and e.id > after)
+        return next((message.text for message in asked if message.role == "user"), "")
+
+    def _fitter(
+        self, caller: Caller, turn: int, model: Model, room: int
+    ) -> tuple[list[Message], Fitter]:
+        text, steps = self._steps(caller.session, turn)
+        is_small = self._selector.shows_few(caller.agent, model)
+        for step in steps:
+            first = step.messages[0]
+            # Another speaker's note may hold what this one may not see. Old notes otherwise
+            # stay, so that the provider's cache hits, unless they would crowd a small window.
+            is_foreign = first.situation_for != caller.principal.id
+            if first.situation and (is_foreign or (is_small and step.turn != turn)):
+                step.messages[0] = first.model_copy(update={"situation": ""})
         text = tokens.clip(text, compaction.summary_size(room))
         summary = [Message(role="user", text=_SUMMARY_HEADING + text)] if text else []
         fitter = Fitter(steps, turn, room - sum(map(tokens.in_message, summary)), self._folder)
@@ -128,13 +181,9 @@ def _room(model: Model, fixed: Request) -> int:
     room = model.window - _answer_size(model) - taken
     if room >= _LEAST_ROOM:
         return room
-    if model.endpoint.provider == "ollama":
-        larger = "Start Ollama with OLLAMA_CONTEXT_LENGTH=16384 and restart the hub"
-    else:
-        larger = f"Raise its contextWindow in models.providers.{model.endpoint.provider}.models"
     raise ModelError(
         f"The context window of {model.ref} is too small: it holds {model.window} tokens, and the "
-        f"prompt and {len(fixed.tools)} tools take about {taken}. {larger}, or offer fewer tools "
-        'with tools.profile ("coding", "minimal") or tools.deny.',
+        f"prompt and {len(fixed.tools)} tools take about {taken}. {model.how_to_widen} Or offer "
+        'fewer tools, with agents.defaults.toolSelection: "few".',
         "lasting",
     )

@@ -78,7 +78,8 @@ class Fitter:
                 self._size -= latest.size
                 self.steps.remove(latest)
             if not self.fits:
-                self._cut(question, 0, question.size - (self._size - self._room) - _STUB // 2)
+                length = tokens.in_text(question.messages[0].text) - (self._size - self._room)
+                self._cut(question, 0, length - _STUB // 2)
         messages = [message for step in self.steps for message in step.messages]
         if messages and messages[0].role != "user":
             messages.insert(0, Message(role="user", text="[Earlier messages are left out.]"))
@@ -119,7 +120,9 @@ class Fitter:
         with suppress(OSError):
             if not path.exists():
                 path.write_bytes(data)
-        short = tokens.clip(whole, length, f"[Cut to fit. The whole text is in {path}]")
+        mark = f"[Cut to fit, near line {{}}. The whole text is in {path}]"
+        line = tokens.clip(whole, length, mark).partition(mark)[0].count("\n")
+        short = tokens.clip(whole, length - 2, mark.replace("{}", str(line), 1))
         self._whole[short] = whole
         self._change(step, index, text=short)
 

@@ -7,6 +7,8 @@ from hub.agent import commands, reply_text
 from hub.agent.events import ToolFinished, ToolStarted
 from hub.agent.looping import why_stop
 from hub.agent.model_fallback import Thinker
+from hub.agent.situation import Situation
+from hub.agent.tool_selection import FIND_TOOLS, ToolSelector
 from hub.agent.turns import Ending, Turn
 from hub.bus.events import Events
 from hub.config.settings import Settings
@@ -38,6 +40,8 @@ class Loop:
         catalog: Catalog,
         thinker: Thinker,
         known_commands: commands.Commands,
+        situation: Situation,
+        selector: ToolSelector,
     ) -> None:
         self.before_tool: list[Callable[[ToolStarted], Awaitable[None]]] = []
         """Awaited before each call, so that a chat can really show it first."""
@@ -50,6 +54,8 @@ class Loop:
         self._catalog = catalog
         self._thinker = thinker
         self._commands = known_commands
+        self._situation = situation
+        self._selector = selector
         self._told_toolless: set[tuple[str, str]] = set()
 
     async def run(self, turn: Turn) -> Ending | Pause:
@@ -95,14 +101,23 @@ class Loop:
                     call = ToolCall(key=new_call_id(), id="", name=name, arguments=dict(arguments))
                     direct = [Message(role="assistant", calls=(call,))]
         seen = await self._thinker.describe(turn, inbound.files)
+        question = Message(
+            role="user",
+            text=text,
+            files=inbound.files,
+            seen=seen,
+            situation="" if direct else await self._situation.note(text, turn.caller),
+            situation_for=turn.caller.principal.id,
+        )
         with self._db.transaction():
             self._sessions.touch(turn.caller, title=" ".join(text[:200].split()))
-            self._append(
-                turn, Message(role="user", text=text, files=inbound.files, seen=seen), *direct
-            )
+            self._append(turn, question, *direct)
         return None
 
     async def _call(self, turn: Turn, call: ToolCall, model: str | None) -> Pause | None:
+        if model and (answer := await self._answer_alone(turn, call, model)):
+            self._append(turn, Message(role="tool", answers=call.key, text=answer))
+            return None
         if not self._dispatcher.has_begun(call.key):
             started = ToolStarted(turn.id, turn.caller, call)
             self._events.publish(started)
@@ -128,6 +143,17 @@ class Loop:
             failed=not outcome.ok,
         )
         self._append(turn, result)
+        return None
+
+    async def _answer_alone(self, turn: Turn, call: ToolCall, model: str) -> str | None:
+        """The result of a call that runs no tool."""
+        caller = turn.caller.model_copy(update={"model": model})
+        if call.name == FIND_TOOLS.name:
+            return await self._selector.answer(call, caller)
+        is_new = not self._dispatcher.has_begun(call.key)
+        is_small = self._selector.shows_few(caller.agent, self._catalog.describe(model))
+        if is_new and is_small and self._selector.repeats_a_change(call, self._messages(turn)):
+            return "Not run again: this was just done. Now tell the person the result."
         return None
 
     def _report(self, messages: Sequence[Message]) -> Ending:

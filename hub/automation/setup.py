@@ -13,6 +13,7 @@ from hub.automation.rules import Rules
 from hub.automation.runner import Runner
 from hub.automation.scheduler import Scheduler
 from hub.automation.service import Automations
+from hub.automation.situation import JobSituation
 from hub.automation.store import Store
 from hub.automation.turns import Turns
 from hub.channels.directory import Directory
@@ -62,6 +63,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
             automations, lambda: AddressRule(settings.current.tools.web.allow_hosts), events
         ),
     )
+    hub.situation.add(JobSituation(automations.store).find, in_note=False)
     for prefix in {"/hooks", settings.current.hooks.path}:
         hub.http.route("POST", prefix + "/{name:path}", hooks.handle, who="public")
     hub.status.add(health)

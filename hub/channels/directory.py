@@ -2,6 +2,7 @@
 
 import re
 
+from hub.agent.situation import Findings
 from hub.channels.access import Access
 from hub.channels.delivery import USER
 from hub.channels.ledger import Ledger
@@ -12,7 +13,11 @@ from hub.config.settings import Settings
 from hub.store.outbox import Outbox
 from tools.caller import LOCAL, Address, Caller
 from tools.contract import Refused, ToolError
+from tools.phrases import is_named, most_specific
+from tools.suggestions import nearest
+from tools.utterance import Utterance
 
+_MOST_NAMED = 5
 _GROUP_IDS = {
     "telegram": r"-\d+|@\w+",
     "slack": r"[CGD][A-Z0-9]+",
@@ -49,11 +54,7 @@ class Directory:
         here = caller.address
         if not target and channel in (None, here.channel):
             return here.model_copy(update={"reply_to": None})
-        principal = caller.principal
-        aliases = self._ledger.sender(here.channel, principal.sender).aliases
-        is_guest = principal.surface in PLATFORMS and not (
-            principal.owner or self._access.is_known(here.channel, principal.sender, *aliases)
-        )
+        principal, is_guest = caller.principal, self._is_guest(caller)
         names = {} if is_guest else self._names()
         try:
             address = self._find(target, channel, here, names)
@@ -67,12 +68,29 @@ class Directory:
         others = "" if is_guest else ", to linked people and to channels.contacts"
         raise Refused(f"Only an owner may write there. You may write to this chat{others}.")
 
+    async def find(self, message: Utterance, caller: Caller, allowed: frozenset[str]) -> Findings:
+        """The contacts that a message names, by their whole name or else by its first word."""
+        if "message" not in allowed or self._is_guest(caller):
+            return Findings()
+        names = [name for name in self._names() if name != "owner"]
+        named = most_specific([name for name in names if is_named(name, message.words)])
+        named = named or [name for name in names if is_named(_first(name), message.words)]
+        lines = [f"Contacts: {', '.join(named[:_MOST_NAMED])}."] if named else []
+        return Findings(lines, {"contact": named[:_MOST_NAMED]})
+
     def person(self, channel: str, sender: str) -> Address:
         if platform_of(channel) in ("telegram", "whatsapp", "mqtt"):
             return Address(channel=channel, chat=sender)
         return Address(
             channel=channel, chat=self._ledger.chat_with(channel, sender) or USER + sender
         )
+
+    def _is_guest(self, caller: Caller) -> bool:
+        principal, channel = caller.principal, caller.address.channel
+        if principal.owner or principal.surface not in PLATFORMS:
+            return False
+        aliases = self._ledger.sender(channel, principal.sender).aliases
+        return not self._access.is_known(channel, principal.sender, *aliases)
 
     def _names(self) -> dict[str, list[Address]]:
         names: dict[str, list[Address]] = {}
@@ -102,6 +120,7 @@ class Directory:
             choices = ", ".join(f"{one.channel}:{one.chat}" for one in named)
             raise ToolError(f'"{target}" could be any of {choices}. Use one of those as target.')
         address = named[0] if named else None
+        meant = next(((target, name) for name in nearest(target, names)), None)
         if address is None:
             active = list(self._settings.current.channels.active)
             channel = channel or (here.channel if here.channel in active else None)
@@ -109,13 +128,15 @@ class Directory:
                 advice = f"If it is a chat id, say which channel: {', '.join(active)}."
                 raise ToolError(
                     f'"{target}" is not among the contacts ({", ".join(names)}). '
-                    + (advice if active else "No chat app is set up in `channels`.")
+                    + (advice if active else "No chat app is set up in `channels`."),
+                    meant=meant,
                 )
             address = self._parse(channel or active[0], target)
         if address is None:
             raise ToolError(
                 f'"{target}" is no chat id of that channel, and no contact ({", ".join(names)}). '
-                "The owner can add names in channels.contacts."
+                "The owner can add names in channels.contacts.",
+                meant=meant,
             )
         if problem := self.problem(address):
             raise ToolError(problem)
@@ -140,6 +161,10 @@ class Directory:
         # A Matrix room that is named by its id is meant itself, whoever has joined it since.
         is_group = platform == "matrix" or not (known and known.person)
         return Address(channel=channel, chat=chat, thread=thread or None, group=is_group)
+
+
+def _first(name: str) -> str:
+    return name.removeprefix("the ").partition(" ")[0]
 
 
 def _same(one: Address, other: Address) -> bool:

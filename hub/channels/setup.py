@@ -54,6 +54,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     events.subscribe(ApprovalDecided, lambda event: delivery.withdraw_buttons(event.approval.id))
     messenger = Messenger(channels, directory, delivery, ledger, outbox, media)
     hub.tools.add(message.using(messenger, hub.need(PathRules)))
+    hub.situation.add(directory.find)
 
     activity = Activity(channels, settings, ledger, outbox, hub.policy, outward, hub.tasks)
     events.subscribe(TurnStarted, activity.begin)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
@@ -49,6 +49,7 @@ class AgentSettings(runtime.AgentKeys, memory.AgentKeys, automation.AgentKeys):
     tools: AgentTools = Field(default_factory=AgentTools)
     budget: Budget = Field(default_factory=Budget)
     max_steps: int = Field(50, ge=1)
+    tool_selection: Literal["auto", "all", "few"] = "auto"
     share_memory: bool = False
 
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import sqlite3
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from hub.dispatch.approvals import (
 )
 from hub.dispatch.arguments import Templated, as_meant
 from hub.dispatch.audit import Audit
+from hub.dispatch.corrections import call_to_try
 from hub.dispatch.outcome import STOPPED, CallEnded, Outcome
 from hub.dispatch.toolbox import Toolbox
 from hub.errors import HubError, suggest
@@ -28,6 +29,7 @@ from hub.policy.names import GROUP_OF
 from hub.store.database import Database
 from tools.caller import Call, Caller
 from tools.contract import Ask, BoundTool, Refused, Result, SecretOutput, ToolError
+from tools.suggestions import nearest
 
 log = logging.getLogger(__name__)
 Subscriber = Callable[[BoundTool, Any, Call], Awaitable[Result | str]]
@@ -113,7 +115,7 @@ class Dispatcher:
                 checked = await self._check(name, arguments, caller, call_id)
                 decision, rule = self._clear(checked, approved)
             except Exception as error:
-                outcome = self._failure(name, error)
+                outcome = self._failure(name, arguments, error)
                 self._audit.begin(call_id, caller, name, arguments, outcome.status, outcome.text)
                 return self.end(call_id, name, outcome)
             if checked.ask and decision == "asked":
@@ -152,7 +154,8 @@ class Dispatcher:
                     "Not run: its script changed while it waited for approval. Ask again."
                 )
         except Exception as error:
-            return self.end(call_id, request.tool, self._failure(request.tool, error))
+            outcome = self._failure(request.tool, request.arguments, error)
+            return self.end(call_id, request.tool, outcome)
         return await self._run(checked, keep=True)
 
     def hold(self, call_id: str) -> None:
@@ -195,7 +198,8 @@ class Dispatcher:
             raise Denied(f"The tool {name} is not allowed here: {decisions[name].why}.")
         if tool is None:
             usable = [other for other in allowed if self._tools.get(other)]
-            raise Denied(f'There is no tool "{name[:100]}". {suggest(name[:100], usable)}')
+            missing = f'There is no tool "{name[:100]}". {suggest(name[:100], usable)}'
+            raise Denied(missing + self._usage_of(nearest(name, usable, 1)))
         arguments = as_meant(tool, arguments, exact=exact)
         try:
             args = tool.params.model_validate(arguments)
@@ -271,11 +275,11 @@ class Dispatcher:
                 self.end(call.id, tool.name, STOPPED)
             raise
         except Exception as error:
-            outcome = self._failure(tool.name, error)
+            outcome = self._failure(tool.name, checked.arguments, error)
         return self.end(call.id, tool.name, outcome, keep=keep, secret=checked.secret_output)
 
-    def _failure(self, tool: str, error: Exception) -> Outcome:
-        text = _storable(str(error)).text
+    def _failure(self, tool: str, arguments: Mapping[str, Any], error: Exception) -> Outcome:
+        text = _storable(f"{error}{call_to_try(tool, arguments, error)}").text
         match error:
             case Denied():
                 return Outcome.of("denied", text)
@@ -290,6 +294,10 @@ class Dispatcher:
         log.error("The tool %s failed", tool, exc_info=error)
         problem = self._settings.mask(f"{type(error).__name__}: {text}")
         return Outcome.of("failed", f"{tool} failed ({problem}). See the hub's log.", "internal")
+
+    def _usage_of(self, names: Collection[str]) -> str:
+        shown = self._tools.schemas(names)
+        return "".join(f" Call {s.name}({', '.join(s.parameters['properties'])})." for s in shown)
 
     def _explain(self, tool: BoundTool, error: ValidationError) -> str:
         problems = []

@@ -1,11 +1,12 @@
 """The tools that this hub has."""
 
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from hub.policy.names import BUILT_IN, canonical
 from tools.contract import BoundTool
+from tools.short_form import ShortForm
 
 Translator = Callable[[Mapping[str, Any]], tuple[str, Mapping[str, Any]]]
 
@@ -60,6 +61,9 @@ class Toolbox:
         """What a model is shown."""
         tools = (self._tools.get(name) for name in self._names if name in allowed)
         return [self._schema(tool) for tool in tools if tool and tool.offered()]
+
+    def short_forms(self, name: str) -> Sequence[ShortForm]:
+        return tool.short_forms if (tool := self._tools.get(name)) else ()
 
     def _schema(self, tool: BoundTool) -> ToolSchema:
         if tool.name not in self._schemas:

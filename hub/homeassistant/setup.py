@@ -19,6 +19,7 @@ from hub.homeassistant.broker import HouseBroker
 from hub.homeassistant.commands import Commands
 from hub.homeassistant.discovery import Json, Topics
 from hub.homeassistant.mirror import Mirror
+from hub.homeassistant.situation import HouseSituation
 from hub.nodes.service import Nodes
 from hub.providers.usage import UsageRecorded
 from hub.status import Health
@@ -41,6 +42,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
             mqtt_publish.using(broker, hub.events), offered=lambda: bool(broker.allowed_topics)
         ),
     )
+    hub.situation.add(HouseSituation(api).find)
     hub.http.authenticators.append(links.recognise_assist)
     hub.status.add(links.health)
     links.follow_config()

@@ -6,6 +6,7 @@ import posixpath
 from datetime import datetime
 from pathlib import Path
 
+from hub.agent.situation import Findings
 from hub.config.settings import Settings
 from hub.errors import HubError
 from hub.memory import editing
@@ -16,9 +17,11 @@ from hub.providers.catalog import Catalog
 from hub.workspace.files import CURATED
 from hub.workspace.privacy import is_owner_alone, sees_private
 from hub.workspace.text import NOT_UNICODE, Unreadable, read_text
-from tools.caller import Call
+from tools.caller import Call, Caller
 from tools.contract import Refused, ToolError
 from tools.memory.notes import Change, Found
+from tools.phrases import keywords
+from tools.utterance import Utterance
 
 
 class Memory:
@@ -47,6 +50,17 @@ class Memory:
         floor = config.agent(call.agent).settings.memory_search.min_score
         alike = await library.search_by_meaning(endpoint, question, limit, floor, private=private)
         return Found(merge(found.hits, alike.hits, limit), found.caveats + alike.caveats)
+
+    async def find(self, message: Utterance, caller: Caller, allowed: frozenset[str]) -> Findings:
+        """Whether a note shares enough words with a question to be worth searching for."""
+        wanted = keywords(message.prose)
+        if "memory_search" not in allowed or not (wanted and message.is_question):
+            return Findings()
+        private = sees_private(caller, self._settings.current)
+        found = await self._library(caller).search(message.prose, 3, private=private)
+        lines = (line for hit in found.hits for line in hit.text.splitlines())
+        most = max((len(wanted & keywords(line)) for line in lines), default=0)
+        return Findings(mentions={"note": ["found"] if most >= min(2, len(wanted)) else []})
 
     async def lines(self, call: Call, path: str) -> list[str]:
         inside = path.strip().removeprefix(str(call.workspace)).replace("\\", "/").lstrip("/")
@@ -114,12 +128,12 @@ class Memory:
         proxy = None if remote.base_url else known.endpoint.proxy
         return Endpoint(url, model, bearer | headers, proxy)
 
-    def _library(self, call: Call) -> Library:
-        if call.workspace not in self._libraries:
-            name = hashlib.sha256(bytes(call.workspace)).hexdigest()[:12]
-            cache = self._cache / f"embeddings-{name}.db"
-            self._libraries[call.workspace] = Library(call.workspace, cache)
-        return self._libraries[call.workspace]
+    def _library(self, caller: Caller) -> Library:
+        workspace = self._settings.workspace(caller.agent)
+        if workspace not in self._libraries:
+            name = hashlib.sha256(bytes(workspace)).hexdigest()[:12]
+            self._libraries[workspace] = Library(workspace, self._cache / f"embeddings-{name}.db")
+        return self._libraries[workspace]
 
 
 def _signed(call: Call, note: str) -> str:

@@ -15,6 +15,7 @@ from node_client.protocol.handshake import Keys
 from node_client.protocol.messages import Declaration, Removed
 from node_client.protocol.names import MAX_NAME_LENGTH, clean_name, folded
 from tools.nodes.link import NodeError, NodeInfo
+from tools.suggestions import nearest
 
 MAX_FAREWELLS = 4096
 
@@ -91,7 +92,12 @@ class Registry:
         name = name[:MAX_NAME_LENGTH]
         names = [peer.name for peer in self]
         hint = suggest(name, [each for each in names if folded(name) in folded(each)] or names)
-        raise NodeError(f'There is no node "{name}". {hint[:500]}', "UNKNOWN_NODE")
+        near = nearest(name, names)
+        raise NodeError(
+            f'There is no node "{name}". {hint[:500]}',
+            "UNKNOWN_NODE",
+            meant=(name, near[0]) if near else None,
+        )
 
     def free_name(self, wanted: str) -> str:
         numbered = (f"{wanted[: MAX_NAME_LENGTH - 6]} {number}" for number in itertools.count(2))

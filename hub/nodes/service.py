@@ -66,6 +66,9 @@ class Nodes:
     def all(self) -> list[NodeInfo]:
         return [self._info(peer) for peer in self._registry]
 
+    def names(self) -> list[str]:
+        return [peer.name for peer in self._registry]
+
     def named(self, node: str) -> NodeInfo:
         return self._info(self._registry.named(node))
 

@@ -20,6 +20,7 @@ from hub.nodes.registry import Registry
 from hub.nodes.relay import Relay
 from hub.nodes.routes import NodeRoutes
 from hub.nodes.service import Nodes
+from hub.nodes.situation import NodeSituation
 from hub.nodes.slash import COMMANDS
 from hub.status import Health
 from node_client.mqtt import MqttClient
@@ -89,6 +90,9 @@ def _offer_tools(hub: Hub, nodes: Nodes) -> None:
     )
     hub.tools.translators["nodes"] = openclaw.translate
     hub.commands.add(*COMMANDS)
+    situation = NodeSituation(nodes)
+    hub.prompt.add(situation.section)
+    hub.situation.add(situation.find)
 
 
 def _health(client: MqttClient, registry: Registry) -> Iterator[Health]:

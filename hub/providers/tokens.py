@@ -19,9 +19,8 @@ def in_text(text: str) -> int:
 def in_message(message: Message) -> int:
     calls = (2 * _FRAME + in_text(f"{call.name}{call.arguments}") for call in message.calls)
     thoughts = (in_text(thought.text) for thought in message.thoughts)
-    return (
-        _FRAME + in_text(message.text) + PICTURE * len(message.files) + sum(calls) + sum(thoughts)
-    )
+    text = message.text + (f"<situation>{message.situation}</situation>" * bool(message.situation))
+    return _FRAME + in_text(text) + PICTURE * len(message.files) + sum(calls) + sum(thoughts)
 
 
 def in_tools(tools: Iterable[ToolSchema]) -> int:

@@ -14,8 +14,10 @@ from tools.automation.openclaw import flatten_job
 from tools.automation.registry import Registry
 from tools.automation.schedule import CLOCK, DAY, Schedule, seconds, zone_named
 from tools.automation.spec import is_unattended
+from tools.automation.spoken_time import understand
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, ToolError, tool
+from tools.short_form import Argument, ShortForm, one_of
 
 SHORTEST_FOR_A_GUEST = 60
 _SHOWN = ["add", "list", "update", "remove", "run", "history", "pause", "resume"]
@@ -29,7 +31,10 @@ class Cron(ActionParams):
         BeforeValidator(usual_name),
         WithJsonSchema({"type": "string", "enum": _SHOWN}),
     ]
-    at: str | None = Field(None, description="Once: 2027-03-01T08:00, 08:00, or a delay (20m)")
+    when: str | None = Field(
+        None, max_length=200, description="In words: in 20 minutes, tomorrow 7am, weekdays at 8"
+    )
+    at: str | None = Field(None, description="Or once: 2027-03-01T08:00, 08:00, 20m")
     every: str | None = Field(None, description="30m, 2h, 1d")
     cron: str | None = Field(None, description="0 8 * * 1-5")
     tz: str | None = Field(None, description="Default: the owner's")
@@ -42,12 +47,14 @@ class Cron(ActionParams):
     @model_validator(mode="before")
     @classmethod
     def _accept_openclaw_jobs(cls, given: Any) -> Any:
-        return flatten_job(given) if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        return flatten_job({"action": "add", **given} if "when" in given else given)
 
 
 @tool
 async def cron(args: Cron, call: Call, registry: Registry) -> Result | str:
-    """Reminders and scheduled jobs. Add with at, every or cron, and text, prompt or steps."""
+    """Reminders and scheduled jobs. Add with when (or at, every, cron), and text, prompt or steps."""
     if args.action != "wake":
         return await Shelf("job", call, registry).do(args.action, args)
     if not args.text:
@@ -66,6 +73,7 @@ async def _(args: Cron, call: Call, registry: Registry) -> Ask | None:
         return None
     old = Shelf("job", call, registry).editable(args) if args.action == "update" else None
     with as_tool_error():
+        args = _with_exact_time(args, old.schedule if old else None, registry)
         schedule = _schedule(args, old.schedule if old else None, registry)
     if not call.principal.owner and _is_rapid(schedule):
         raise Refused("Only owners may run a job more often than once a minute.")
@@ -76,6 +84,17 @@ async def _(args: Cron, call: Call, registry: Registry) -> Ask | None:
         args = args.model_copy(update={"enabled": True})
     occasion = _occasion(args, schedule, call, registry) if is_retimed else None
     return await draft("job", args, call, registry, old, occasion, schedule=schedule)
+
+
+def _with_exact_time(args: Cron, old: Schedule | None, registry: Registry) -> Cron:
+    """The same call, with `when` turned into at, every or cron."""
+    if not args.when:
+        return args
+    if args.at or args.every or args.cron:
+        raise ValueError("give when, or else at, every or cron, not both")
+    zone = zone_named(args.tz) if args.tz else old.zone(registry.zone) if old else registry.zone
+    exact = understand(args.when, datetime.now(zone), instead_of=old.cron if old else None)
+    return args.model_copy(update=exact)
 
 
 def _schedule(args: Cron, old: Schedule | None, registry: Registry) -> Schedule:
@@ -113,3 +132,66 @@ def _is_rapid(schedule: Schedule) -> bool:
     fields = (schedule.cron or "").split()
     several_a_minute = len(fields) == 6 and not fields[0].isdigit()
     return several_a_minute or 0 < (schedule.every or 0) < SHORTEST_FOR_A_GUEST
+
+
+_WHEN = Argument("As the person said it", mention="time")
+_JOB = Argument(mention="job")
+_REMIND = (
+    "remind|reminder|nudge|wake me|ping me|alert me|buzz me|alarm|timer|don t let me forget"
+    "|提醒|叫我|喊我|闹钟|计时|定时"
+)
+_JOBS = "reminder|job|alarm|timer|schedule|scheduled|提醒|定时|任务|闹钟"
+_DO = (
+    "turn|switch|run|take|send|lock|close|open|check|brief|give|search|start|stop|fetch|summarise"
+    "|summarize|post|play|back up|dim|关|开|拍|发|查|运行|汇报|播报|总结"
+)
+_REMOVE = "^cancel|^delete|^remove|^stop|^drop|^scrap|^get rid|^cancelling|取消|删"
+_MOVE = "^move|^change|^reschedule|^shift|^push|改到|改成|改为|挪到|调到"
+
+cron.shorten(
+    ShortForm(
+        "Set a reminder.",
+        {"when": _WHEN, "text": Argument("What to remind the person of")},
+        cues=[f"{_REMIND} + @time", "^remember to|^tell me to|^let me know|记得 + @time"],
+        hints=["^remind me|提醒我"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Do a task later, or regularly.",
+        {"when": _WHEN, "prompt": Argument("The task, without the time")},
+        cues=[f"@time + {_DO} + !{_REMIND}", f"^ + @opening_time + !{_REMIND}"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "List the reminders and scheduled jobs.",
+        {"action": one_of("list")},
+        cues=[
+            f"{_JOBS} + ? + !@path + !@url + !job board",
+            f"^list|^show|列出|看看|看下 + {_JOBS}",
+        ],
+        hints=[f"{_JOBS} + {_REMOVE}|{_MOVE}"],
+    ),
+    ShortForm(
+        "Delete a reminder or job.",
+        {"action": one_of("remove"), "name": _JOB},
+        cues=[f"{_REMOVE} + @job + {_JOBS}|reminding"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Pause or resume a reminder or job.",
+        {"action": one_of("pause", "resume"), "name": _JOB},
+        cues=[f"^pause|^resume|^suspend|^disable|^enable|^turn|^switch|暂停|恢复 + @job + {_JOBS}"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Move a reminder or job to another time.",
+        {"action": one_of("update"), "name": _JOB, "when": _WHEN},
+        cues=[f"^ + {_MOVE} + @job + @time"],
+        changes=True,
+        quotes=True,
+    ),
+)

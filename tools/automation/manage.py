@@ -7,8 +7,9 @@ from tools.automation import words
 from tools.automation.drafts import ActionParams
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Kind, Run, is_unattended
-from tools.caller import Call
+from tools.caller import Call, Caller
 from tools.contract import Ask, Refused, Result, ToolError
+from tools.suggestions import nearest
 
 PAGE = 30
 HISTORY = 50
@@ -28,6 +29,15 @@ def usual_name(action: object) -> object:
     return _SYNONYMS.get(action, action) if isinstance(action, str) else action
 
 
+def visible_to(caller: Caller, items: list[Automation]) -> list[Automation]:
+    if caller.address.group:  # Everyone in a group reads the answer.
+        here = (caller.address.channel, caller.address.chat)
+        items = [i for i in items if (i.caller.address.channel, i.caller.address.chat) == here]
+    if caller.principal.owner:
+        return items
+    return [item for item in items if item.caller.principal.id == caller.principal.id]
+
+
 class Shelf:
     """The automations of one kind, as one caller may see and manage them."""
 
@@ -38,13 +48,7 @@ class Shelf:
         self._say = call.principal.say
 
     def _visible(self) -> list[Automation]:
-        call, items = self._call, self._registry.all(self._kind)
-        if call.address.group:  # Everyone in a group reads the answer.
-            here = (call.address.channel, call.address.chat)
-            items = [i for i in items if (i.caller.address.channel, i.caller.address.chat) == here]
-        if call.principal.owner:
-            return items
-        return [item for item in items if item.caller.principal.id == call.principal.id]
+        return visible_to(self._call, self._registry.all(self._kind))
 
     def find(self, args: ActionParams) -> Automation:
         wanted, items = (args.id or args.name).strip(), self._visible()
@@ -55,8 +59,11 @@ class Shelf:
         if len(found) != 1:
             known = ", ".join(f"{item.id} ({item.name})" for item in (found or items)[:PAGE])
             problem = "Several are named" if found else f"There is no {self._kind}"
+            near = [] if found else nearest(wanted, (item.name for item in items))
             raise ToolError(
-                f"{problem} {wanted!r}. Give an id: {known or 'none yet'}.", "not_found"
+                f"{problem} {wanted!r}. Give an id: {known or 'none yet'}.",
+                "not_found",
+                meant=(wanted, near[0]) if near else None,
             )
         return found[0]
 

@@ -1,8 +1,9 @@
 """The `rule` tool."""
 
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.automation.drafts import ActionParams, Object, as_maker, as_tool_error, draft, given
@@ -11,6 +12,7 @@ from tools.automation.registry import Registry
 from tools.automation.spec import Rule
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, tool
+from tools.short_form import Argument, ShortForm, one_of
 
 
 class RuleParams(ActionParams):
@@ -31,6 +33,24 @@ class RuleParams(ActionParams):
     cooldown: str | None = Field(None, description="60s")
     event: Object | None = Field(None, description="For test")
     max_per_hour: SkipJsonSchema[int | None] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_flat_rule(cls, given: Any) -> Any:
+        """`entity` or `node` with `becomes`, and `photo`: small models cannot nest arguments."""
+        if not isinstance(given, dict) or "becomes" not in given or "when" in given:
+            return given
+        rest = {"action": "add", **given}
+        state = str(rest.pop("becomes")).strip()
+        if "node" in rest:
+            rest["when"] = {"node": rest.pop("node"), "event": state.lower()}
+        elif limit := re.fullmatch(r"(above|below) *(-?[\d.]+)\D{0,5}", state.lower()):
+            rest["when"] = {"entity": rest.pop("entity", ""), limit[1]: limit[2]}
+        else:
+            rest["when"] = {"entity": rest.pop("entity", ""), "to": state}
+        if "steps" not in rest and (camera := rest.pop("photo", None)):
+            rest["steps"] = [{"tool": "node_camera", "args": {"node": camera}}]
+        return rest
 
 
 @tool
@@ -59,3 +79,50 @@ async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
     with as_tool_error():
         wanted.when.check_entity()
     return await draft("rule", args, call, registry, old, rule=wanted)
+
+
+_WHENEVER = (
+    "when|whenever|if|every time|each time|any time|as soon as|once|一旦|每当|如果|的时候|时|就"
+)
+_TELL = "^tell|^let|^notify|^alert|^warn|^message|^text|^ping|^send|^give|告诉|通知|提醒"
+_PHOTO = "photo|picture|snap|拍|照片"
+_ENTITY = {"entity": Argument(mention="watched"), "becomes": Argument(mention="state")}
+_NODE = {"node": Argument(mention="node"), "becomes": one_of("offline", "online", "motion")}
+_NODE_EVENT = "offline|online|down|disconnects|drops|back|motion|movement|离线|掉线|上线|动静"
+_TEXT = {"text": Argument("The message to send")}
+
+rule.shorten(
+    ShortForm(
+        "Send the person a message whenever something in the house changes.",
+        _ENTITY | _TEXT,
+        cues=[f"^ + {_WHENEVER} + @state + {_TELL} + !{_PHOTO}"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Send the person a photo whenever something in the house changes.",
+        _ENTITY | {"photo": Argument("The device that takes it", mention="camera")},
+        cues=[f"^ + {_WHENEVER} + @state + {_PHOTO}"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Do a task whenever something in the house changes.",
+        _ENTITY | {"prompt": Argument("The task")},
+        cues=[f"^ + {_WHENEVER} + @state + !{_TELL} + !{_PHOTO}"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Send the person a message whenever a device goes offline or online, or sees motion.",
+        _NODE | _TEXT,
+        cues=[f"^ + {_WHENEVER} + @node + {_NODE_EVENT}"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "List the rules, or remove one.",
+        {"action": one_of("list", "remove"), "name": Argument(optional=True)},
+        hints=["rule|automation|规则|自动化"],
+    ),
+)

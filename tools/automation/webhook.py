@@ -19,6 +19,7 @@ from tools.caller import Call
 from tools.contract import Ask, Refused, Result, ToolError, tool
 from tools.events import Topics
 from tools.home.house import Touched
+from tools.short_form import Argument, ShortForm, one_of
 from tools.web.addresses import AddressRule, web_url
 from tools.web.http import guarded_request
 
@@ -149,3 +150,20 @@ async def _call_out(args: Webhook, call: Call, addresses: AddressRule, events: T
     if reply.status >= 300:
         raise ToolError(text[:500], "http_error")
     return Result(text=text, details={"status": reply.status, "body": answer})
+
+
+webhook.shorten(
+    ShortForm(
+        "Make a webhook, which sends the person a message when its URL is called.",
+        {"action": one_of("create"), "name": Argument(), "text": Argument("The message")},
+        cues=["^ + webhook|web hook|hook|回调 + make|create|add|set up|new|建|添加"],
+        hints=["url|网址 + called|调用"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "List the webhooks, or remove one.",
+        {"action": one_of("list", "remove"), "name": Argument(optional=True)},
+        hints=["webhook|web hook"],
+    ),
+)

@@ -13,6 +13,7 @@ from tools.fs.patch_formats import FilePatch, Hunk, parse_patch
 from tools.fs.patch_places import locate
 from tools.fs.rules import PathRules
 from tools.fs.text import TextFile, bare, split_lines
+from tools.short_form import Argument, ShortForm
 
 MAX_FILES = 500
 
@@ -128,3 +129,13 @@ def _patched(file: TextFile, hunks: list[Hunk], name: str) -> str:
     if result and not last_newline:
         result[-1] = bare(result[-1])
     return "".join(result)
+
+
+apply_patch.shorten(
+    ShortForm(
+        "Apply a unified diff to files.",
+        {"input": Argument("The diff")},
+        hints=["patch|diff|补丁 + apply|应用|打"],
+        changes=True,
+    )
+)

@@ -14,8 +14,10 @@ from typing import BinaryIO, TypeVar
 
 from tools.contract import ToolError
 from tools.fs.reasons import brief
+from tools.suggestions import nearest
 
 MAX_EDITED_BYTES = 20_000_000
+_MOST_COMPARED = 2000
 T = TypeVar("T")
 _one_change_at_a_time = threading.Lock()
 
@@ -69,6 +71,18 @@ def list_folder(path: Path) -> list[str]:
         with os.scandir(listed) as entries:
             names = [entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries]
     return sorted(names, key=str.casefold)
+
+
+def suggest_if_missing(path: Path, written: str, workspace: Path) -> None:
+    """Raises ToolError with its nearest neighbours, but only where listing them needs no leave."""
+    if path.exists() or not (path.parent.is_relative_to(workspace) and path.parent.is_dir()):
+        return
+    if near := nearest(path.name, list_folder(path.parent)[:_MOST_COMPARED]):
+        meant = written.removesuffix(path.name) + near[0] if written.endswith(path.name) else None
+        raise ToolError(
+            f"{brief(written)} does not exist. The nearest names beside it: {', '.join(near)}.",
+            meant=(written, meant) if meant else None,
+        )
 
 
 def read_bytes(path: Path) -> bytes:

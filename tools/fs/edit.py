@@ -15,6 +15,7 @@ from tools.fs import disk
 from tools.fs.read import AtPath
 from tools.fs.rules import PathRules
 from tools.fs.text import NEWLINE, TextFile, bare, nearest, split_lines
+from tools.short_form import Argument, ShortForm
 
 _OLD = AliasChoices("oldText", "old_text", "old_string", "oldString")
 _NEW = AliasChoices("newText", "new_text", "new_string", "newString")
@@ -60,6 +61,7 @@ class _Span(NamedTuple):
 async def edit(args: Edit, call: Call, rules: PathRules) -> Result:
     """Replace oldText, which must match exactly and once, with newText in a file."""
     path = rules.locate(args.path, call, write=True)
+    await disk.reading(args.path, lambda: disk.suggest_if_missing(path, args.path, call.workspace))
     return await disk.changing(args.path, lambda: _edit(path, args))
 
 
@@ -128,3 +130,25 @@ def _rewrite(old: str, new: str, newline: str) -> str:
 
 def _line_at(text: str, position: int) -> int:
     return len(NEWLINE.findall(text, 0, position)) + 1
+
+
+_REPLACEMENT = {"path": Argument(), "oldText": Argument(), "newText": Argument()}
+
+edit.shorten(
+    ShortForm(
+        "Replace oldText with newText in a file. Read the file first.",
+        _REPLACEMENT,
+        cues=[
+            "change|set|update|edit|fix|correct|mark|tick|cross|改|设为|设成 + @path + !改名",
+            "^remove|^delete|^take|删 + @path + from|in|off|out|line|里|中",
+        ],
+        changes=True,
+        after=["read"],
+    ),
+    ShortForm(
+        "Replace oldText with newText in a file.",
+        _REPLACEMENT,
+        cues=["change|replace|swap|fix|把 + to|with|for|改成|换成|改为|替换 + @path"],
+        changes=True,
+    ),
+)

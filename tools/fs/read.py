@@ -15,6 +15,7 @@ from tools.fs.pages import MAX_LINES, page
 from tools.fs.rules import PathRules
 from tools.fs.text import encoding_of
 from tools.needs import Media
+from tools.short_form import Argument, ShortForm
 
 _PICTURES = {
     rb"\xff\xd8\xff": "image/jpeg",
@@ -40,7 +41,7 @@ class Read(AtPath):
 async def read(args: Read, call: Call, rules: PathRules, media: Media) -> Result:
     """Read a text file by lines, view an image or list a folder. Paths start at the workspace."""
     path = rules.locate(args.path, call, write=False)
-    found = await disk.reading(args.path, lambda: _open(path, args))
+    found = await disk.reading(args.path, lambda: _open(path, args, call))
     if isinstance(found, Result):
         return found
     # A copy, since the file may change while the conversation still shows the picture.
@@ -57,7 +58,8 @@ async def _(args: Read, call: Call, rules: PathRules, media: Media) -> Verdict:
     return judged.ask or (SecretOutput() if named_like_a_key_file(judged.path) else None)
 
 
-def _open(path: Path, args: Read) -> Result | tuple[bytes, str]:
+def _open(path: Path, args: Read, call: Call) -> Result | tuple[bytes, str]:
+    disk.suggest_if_missing(path, args.path, call.workspace)
     first = max(args.offset, 1)
     if path.is_dir():
         names = "".join(f"{name}\n" for name in disk.list_folder(path))
@@ -81,3 +83,13 @@ def _open(path: Path, args: Read) -> Result | tuple[bytes, str]:
         )
     details = {"path": str(path), "lastLine": found.last, "nextOffset": found.next_offset}
     return Result(text=text, details=details)
+
+
+read.shorten(
+    ShortForm(
+        "Read a file, or list a folder.",
+        {"path": Argument()},
+        cues=["@path"],
+        hints=["file|folder|directory|workspace|文件|目录"],
+    )
+)

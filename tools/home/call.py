@@ -13,9 +13,11 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, Result, ToolError, tool
 from tools.events import Topics
-from tools.home import risk, search
+from tools.home import risk, search, values
 from tools.home.house import Entity, House, Snapshot, Touched, may_use
 from tools.home.states import PAGE, describe
+from tools.short_form import Argument, ShortForm
+from tools.suggestions import nearest
 
 MAX_ANSWER = 8000
 
@@ -34,6 +36,7 @@ class HomeCall(Params):
         validation_alias=AliasChoices("entity", "entityId", "entity_id"),
     )
     area: str = ""
+    value: str = Field("", description="30%, 21, red, an item...", max_length=4000)
     data: dict[str, Any] = Field(default_factory=dict)
     domain: SkipJsonSchema[str] = ""
     target: SkipJsonSchema[dict[str, Any]] = Field(default_factory=dict)
@@ -95,13 +98,16 @@ async def _plan(args: HomeCall, call: Call, house: House) -> Plan:
     if service not in now.services:
         similar = sorted(name for name in now.services if name.startswith(f"{domain}."))
         advice = ", ".join(similar[:PAGE]) or "domain.service, such as light.turn_on"
+        near = nearest(service, similar or now.services)
         raise ToolError(
-            f"Home Assistant has no service {service!r}. Use {advice}.", "no_such_entity"
+            f"Home Assistant has no service {service!r}. Use {advice}.",
+            "no_such_entity",
+            meant=(args.service, near[0]) if near else None,
         )
     if domain == "mqtt" and "mqtt_publish" not in call.allowed:
         raise Refused("The tool policy denies mqtt_publish, and so also the mqtt services.")
 
-    data = {**args.target, **args.data}
+    data = {**values.as_data(service, args.value), **args.target, **args.data}
     names = _listed(args.entity) + _listed(data.pop("entity_id", None))
     areas = _listed([args.area] if args.area else None) + _listed(data.pop("area_id", None))
     description = now.services[service]
@@ -150,3 +156,21 @@ def _targets(
 def _listed(value: object) -> list[str]:
     items = value if isinstance(value, list) else str(value or "").split(",")
     return [str(item).strip() for item in items if str(item).strip()]
+
+
+_SERVICE, _ENTITY = Argument(mention="service"), Argument(mention="target")
+
+home_call.shorten(
+    ShortForm(
+        "Control something in the house.",
+        {"service": _SERVICE, "entity": _ENTITY, "value": Argument("30%, 21, red", optional=True)},
+        hints=["@target"],
+        changes=True,
+    ),
+    ShortForm(
+        "Control something in the house.",
+        {"service": _SERVICE, "entity": _ENTITY, "value": Argument(mention="value", optional=True)},
+        cues=["@target + @command"],
+        changes=True,
+    ),
+)

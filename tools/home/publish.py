@@ -11,6 +11,7 @@ from tools.caller import Call
 from tools.contract import Ask, Params, Refused, ToolError, tool
 from tools.events import Topics
 from tools.home.house import Touched
+from tools.short_form import Argument, ShortForm
 
 MAX_PAYLOAD = 64 * 1024
 
@@ -59,3 +60,13 @@ async def _(args: MqttPublish, call: Call, broker: Broker, events: Topics) -> As
         allowed = ", ".join(broker.allowed_topics) or "none"
         raise Refused(f"{topic} is not in homeAssistant.mqtt.allowTopics (now: {allowed}).")
     return None
+
+
+mqtt_publish.shorten(
+    ShortForm(
+        "Publish to an MQTT topic.",
+        {"topic": Argument(), "payload": Argument()},
+        hints=["mqtt|zigbee2mqtt|topic"],
+        changes=True,
+    )
+)

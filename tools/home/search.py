@@ -1,29 +1,18 @@
 """Finds entities by what people call them."""
 
-import difflib
 import re
-import unicodedata
 from collections.abc import Iterable
 
+from tools import phrases
 from tools.contract import ToolError
 from tools.home.house import Entity, Snapshot
+from tools.suggestions import nearest
 
-_CJK = "\u3400-\u9fff"
-_WORD = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
 _FILLER = frozenset({"the", "in", "my", "all", "的"})
 
 
 def words(text: str) -> tuple[str, ...]:
-    """Lower case, without accents or a plural s; each Chinese character is a word."""
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    found = _WORD.findall("".join(c for c in plain if not unicodedata.combining(c)))
-    return tuple(_singular(word) for word in found if word not in _FILLER)
-
-
-def _singular(word: str) -> str:
-    if len(word) > 4 and word.endswith(("ches", "ies")):
-        return word[:-2] if word.endswith("ches") else word[:-3] + "y"
-    return word.removesuffix("s") if len(word) > 3 else word
+    return tuple(word for word in phrases.words(text) if word not in _FILLER)
 
 
 def named(query: str, entities: Iterable[Entity], house: Snapshot) -> list[Entity]:
@@ -50,7 +39,12 @@ def in_area(area: str, entities: Iterable[Entity], house: Snapshot) -> list[Enti
     chosen = chosen or [name for name in names if wanted and set(wanted) <= set(words(name))]
     if len(chosen) != 1:
         known = ", ".join(chosen or names) or "none yet"
-        raise ToolError(f"{area!r} does not name one area. Areas: {known}.", "no_such_entity")
+        near = [] if chosen else nearest(area, names)
+        raise ToolError(
+            f"{area!r} does not name one area. Areas: {known}.",
+            "no_such_entity",
+            meant=(area, near[0]) if near else None,
+        )
     return [entity for entity in entities if house.areas.get(entity.id) == chosen[0]]
 
 
@@ -71,6 +65,11 @@ def the_one(query: str, entities: Iterable[Entity], house: Snapshot) -> Entity:
     if found:
         listed = ", ".join(f"{entity.id} ({entity.name})" for entity in found[:10])
         raise ToolError(f"{query!r} fits several entities: {listed}. Give an id.", "ambiguous")
-    close = difflib.get_close_matches(query.lower(), [entity.id for entity in candidates])
+    ids = {name: entity.id for entity in candidates for name in (entity.name, entity.id)}
+    close = list(dict.fromkeys(ids[name] for name in nearest(query, ids, 6)))[:3]
     advice = f"Did you mean {', '.join(close)}?" if close else "Look it up with home_states."
-    raise ToolError(f"Home Assistant has no entity {query!r} for this. {advice}", "no_such_entity")
+    raise ToolError(
+        f"Home Assistant has no entity {query!r} for this. {advice}",
+        "no_such_entity",
+        meant=(query, close[0]) if close else None,
+    )

@@ -13,6 +13,7 @@ from tools.contract import Params, Result, ToolError, tool
 from tools.home import search
 from tools.home.house import Entity, House, Snapshot, may_use
 from tools.needs import Media
+from tools.short_form import Argument, ShortForm
 
 PAGE = 40
 IN_FULL = 3
@@ -112,3 +113,13 @@ def _overview(entities: list[Entity], now: Snapshot) -> str:
         f"Kinds: {counted(entity.kind for entity in entities)}\n"
         f"Areas: {counted(now.areas[e.id] for e in entities if e.id in now.areas)}"
     )
+
+
+home_states.shorten(
+    ShortForm(
+        "Get the state of something in the house.",
+        {"query": Argument("Its name or kind", mention="subject")},
+        cues=["? + @subject + !@node", "^check|status|^tell me|^show|看看|看下|查 + @subject"],
+        hints=["@entity + ?", "house|home|家里 + ?"],
+    )
+)

@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Params, Result, ToolError, tool
+from tools.short_form import Argument, ShortForm
 
 MAX_NOTE = 10_000
 MAX_PAGE = 20_000
@@ -143,3 +144,41 @@ def _report(change: Change) -> str:
         "corrected": f"Corrected {where}, which said: {change.was}",
         "forgotten": f"Removed from {where}: {change.was}",
     }[change.outcome]
+
+
+memory_search.shorten(
+    ShortForm(
+        "Search the notes for what the person told you before.",
+        {"query": Argument("A few words")},
+        cues=[
+            "? + @note + !@path + !@url",
+            "? + you remember|you recall|did i say|did i tell|i told you|还记得|我说过|来着",
+            "^where|哪 + ? + !@node + !@entity + !@path + !哪个版本|哪款|哪些",
+            "note|memory|笔记|记忆 + ^search|^check|^look|^find|^what|查|找 + !@path + !free|usage",
+        ],
+        hints=["? + my|our|i|we|我 + !@entity"],
+    )
+)
+memory_get.shorten(
+    ShortForm("Read a file of notes that memory_search named.", {"path": Argument()})
+)
+memory_save.shorten(
+    ShortForm(
+        "Save a fact, to remember it later.",
+        {"text": Argument("The fact, as a whole sentence")},
+        cues=[
+            "^remember|^remembering|^note|make a note|take a note|keep in mind|don t forget"
+            "|do not forget|for future reference|for the record|write down|write that down|^jot"
+            "|^memorise|^memorize|记住|记一下|记下|记着|记一笔|别忘了 + !@path"
+        ],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Forget a note. Find its words with memory_search first.",
+        {"replaces": Argument("The note's exact words")},
+        hints=["^forget|忘掉|忘了它 + !forget it"],
+        changes=True,
+        after=["memory_search"],
+    ),
+)

@@ -11,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Address, Call, Caller
 from tools.contract import Ask, Params, Refused, Result, ToolError, tool
 from tools.needs import FileRules, JudgedPath
+from tools.short_form import Argument, ShortForm
 
 MAX_TEXT = 100_000
 MAX_FILES = 10
@@ -150,3 +151,19 @@ async def _act(args: Message, call: Call, to: Address, messenger: Messenger) -> 
 
 def _is_here(to: Address, call: Call) -> bool:
     return (to.channel, to.chat) == (call.address.channel, call.address.chat)
+
+
+message.shorten(
+    ShortForm(
+        "Send a message to another person or a group.",
+        {"target": Argument(mention="contact"), "message": Argument("What to tell them")},
+        cues=[
+            "^tell|^telling|^let|^letting|^message|^text|^ask|^asking|^send|^sending|^notify|^ping"
+            "|^post|^write|^remind|^say|^drop|^inform|^wish|告诉|通知|发|跟|问问|问一下|转告|说一声"
+            " + @contact + !tell me|let me|send me|remind me|告诉我"
+        ],
+        hints=["message|text|消息|信息 + send|发"],
+        changes=True,
+        quotes=True,
+    )
+)

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Call
 from tools.contract import Params, Result, ToolError, tool
 from tools.nodes.link import NodeError, NodeInfo, NodeLink
+from tools.short_form import TRUE, Argument, ShortForm
 
 MAX_LISTED = 100
 """The text is for a model's context; `details` always holds every node."""
@@ -117,3 +118,42 @@ async def node_location(args: Locate, call: Call, link: NodeLink) -> Result:
     if isinstance(accuracy := fix.get("accuracyMeters"), int | float):
         text += f", within {accuracy:.0f} m"
     return Result(text=f"{text} ({fix.get('timestamp')}).", details={**fix, "node": node.id})
+
+
+node_list.shorten(
+    ShortForm(
+        "List the paired phones and computers, with their state and battery.",
+        cues=[
+            "device|node|phone|computer|machine|设备|节点|手机|电脑"
+            " + connected|online|offline|paired|^list|在线|离线|连着|连接|配对|哪些",
+            "@node + connected|online|offline|awake|battery|charge|charging|在线|离线|电量|多少电",
+        ],
+        hints=["@node + ?", "my device|paired|设备"],
+    )
+)
+node_notify.shorten(
+    ShortForm(
+        "Show a notification on a device.",
+        {"node": Argument(mention="node"), "body": Argument("Its text")},
+        cues=[
+            "^send|^show|^pop|^put|^push|^notify|发|弹|通知 + notification|notify|alert|通知|提示 + @node"
+        ],
+        hints=["notification|弹个通知"],
+        changes=True,
+        quotes=True,
+    ),
+    ShortForm(
+        "Say something aloud on a device.",
+        {"node": Argument(mention="node"), "body": Argument("The words"), "speak": TRUE},
+        cues=["^say|^announce|^speak|aloud|out loud|朗读|播报|念|喊 + @node"],
+        changes=True,
+        quotes=True,
+    ),
+)
+node_location.shorten(
+    ShortForm(
+        "Get a phone's position.",
+        {"node": Argument(mention="node")},
+        cues=["^where|^locate|location|position|^find|在哪|位置|定位 + @node + !photo|file|照片"],
+    )
+)

@@ -12,6 +12,7 @@ from tools.contract import Ask, File, Result, ToolError, tool
 from tools.needs import FileRules, Media
 from tools.nodes.devices import OnNode
 from tools.nodes.link import NodeInfo, NodeLink
+from tools.short_form import Argument, ShortForm, one_of
 
 TRANSFER_SECONDS = 300
 
@@ -122,3 +123,18 @@ def _write(path: Path, data: bytes, overwrite: bool) -> None:
         raise ToolError(f"{path} exists. Choose another hubPath, or set overwrite.", "FILE_EXISTS")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
+
+
+node_file.shorten(
+    ShortForm(
+        "List or get files on another device, or put one there.",
+        {
+            "node": Argument(mention="node"),
+            "action": one_of("list", "get", "put"),
+            "path": Argument("On that device", optional=True),
+            "hubPath": Argument("The file to put", optional=True),
+        },
+        cues=["^get|^fetch|^send|^copy|^put|^grab|取|传|拷 + @node + @path"],
+        hints=["@node + file|folder|文件"],
+    )
+)

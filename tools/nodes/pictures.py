@@ -10,6 +10,7 @@ from tools.contract import Result, tool
 from tools.needs import Media
 from tools.nodes.devices import OnNode
 from tools.nodes.link import NodeError, NodeInfo, NodeLink, Reply
+from tools.short_form import Argument, ShortForm
 
 _SUFFIXES = {"image/jpeg": "jpg", "image/png": "png", "video/mp4": "mp4", "video/webm": "webm"}
 """A node cannot make the hub store, say, a web page as a photo."""
@@ -91,3 +92,29 @@ async def _stored(what: str, node: NodeInfo, reply: Reply, media: Media) -> Resu
         text += f"\nThe node has {screens} monitors; screenIndex picks another."
     details = {**facts, "node": node.id, "path": str(file.path)}
     return Result(text=text, files=(file,), details=details)
+
+
+_PHOTO = "photo|photograph|picture|pic|snap|snapshot|selfie|camera|拍|照片|摄像头"
+_SCREEN = "screenshot|screen|截图|截屏|截个图|屏幕"
+
+node_camera.shorten(
+    ShortForm(
+        "Take a photo with a device's camera.",
+        {"node": Argument(mention="camera")},
+        cues=[
+            f"{_PHOTO} + @camera + @node + !{_SCREEN} + !^is|^does|^has|有没有",
+            f"^take|^snap|^taking|拍 + {_PHOTO} + @camera + !{_SCREEN} + !@url + !?",
+            "see|seeing|看到 + @camera + @node + what|什么 + !screen|屏幕",
+        ],
+    )
+)
+node_screen.shorten(
+    ShortForm(
+        "Take a screenshot of a computer.",
+        {"node": Argument(mention="screen")},
+        cues=[
+            f"{_SCREEN} + @screen + @node + !^put|^display|^lock|显示",
+            "screenshot|my screen|截图|截屏|截个图 + @screen + !@url + !^lock",
+        ],
+    )
+)

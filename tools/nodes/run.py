@@ -12,11 +12,13 @@ from tools.contract import Ask, Params, Result, ToolError, tool
 from tools.fs.reasons import Why, visible
 from tools.needs import Media
 from tools.nodes.link import NodeInfo, NodeLink
+from tools.runtime import cues
 from tools.runtime.environment import check_variables
 from tools.runtime.guard import Place, judge, refuse_if_off
 from tools.runtime.output import Output
 from tools.runtime.settings import Settings
 from tools.runtime.shell.machines import OtherMachine
+from tools.short_form import Argument, ShortForm
 
 LONGEST_SECONDS = 3600
 _TRAVEL_SECONDS = 15
@@ -109,3 +111,13 @@ async def _(
     args: NodeRun, call: Call, nodes: NodeLink, settings: Settings, media: Media
 ) -> Ask | str:
     return await judge_on_node(args, call, nodes, settings)
+
+
+node_run.shorten(
+    ShortForm(
+        "Run a shell command on another computer.",
+        {"node": Argument(mention="shell"), "command": Argument("Such as: df -h")},
+        cues=[f"{cue} + @shell" for cue in (*cues.LOOKS, *cues.RUNS)],
+        hints=["@shell"],
+    )
+)

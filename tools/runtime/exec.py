@@ -14,6 +14,7 @@ from tools.fs.reasons import brief, visible
 from tools.needs import Media
 from tools.nodes.link import NodeLink
 from tools.nodes.run import NodeRun, judge_on_node, run_on_node
+from tools.runtime import cues
 from tools.runtime.ampersand import Ampersand, find_ampersand, waiting_for_all
 from tools.runtime.child import Launch, host_shell, on_host
 from tools.runtime.environment import check_variables, host_environment
@@ -22,6 +23,7 @@ from tools.runtime.jobs import Job, Jobs, Options
 from tools.runtime.sandbox import Sandbox
 from tools.runtime.settings import Host, Settings
 from tools.runtime.shell.machines import SandboxMachine, ThisMachine
+from tools.short_form import TRUE, Argument, ShortForm
 
 FAILS_EARLY_MS = 1_000
 """How long a line that ends with & is watched, so that a failure to start is in the result."""
@@ -192,3 +194,29 @@ def _start(
         sealed=bool(sandbox and sandbox.sealed),
     )
     return runtime.jobs.start(args.command, call, launch, options)
+
+
+_COMMAND = Argument("Such as: git --version && python3 --version")
+_WORKDIR = Argument(mention="folder", optional=True)
+_IN_BACKGROUND = "background|when it ends|when it s done|when it finishes|后台|跑完|结束后"
+
+exec_.shorten(
+    ShortForm(
+        "Run a shell command on this computer.",
+        {"command": _COMMAND},
+        cues=[f"{cue} + !@shell" for cue in cues.LOOKS],
+        hints=[f"{cue} + !@shell" for cue in cues.MAY_RUN],
+    ),
+    ShortForm(
+        "Run a shell command on this computer.",
+        {"command": Argument()},
+        cues=[f"{cue} + !@shell" for cue in cues.RUNS],
+        changes=True,
+    ),
+    ShortForm(
+        "Start a shell command in the background. The person is told when it ends.",
+        {"command": Argument(), "workdir": _WORKDIR, "background": TRUE},
+        cues=[f"run|start|kick off|build|launch|运行|执行|跑 + {_IN_BACKGROUND} + !@shell"],
+        changes=True,
+    ),
+)

@@ -17,6 +17,7 @@ from tools.runtime.jobs import Job
 from tools.runtime.keys import typed
 from tools.runtime.output import plain
 from tools.runtime.shell.machines import SandboxMachine
+from tools.short_form import Argument, ShortForm, one_of
 
 LONGEST_POLL_MS = 30_000
 _INPUT = ("write", "send-keys", "submit", "paste")
@@ -157,3 +158,15 @@ def _send(job: Job, args: Process) -> None:
         child.send(args.data + text[len(args.data) :].replace("\r", "\n"))
     if args.eof:
         child.end_input()
+
+
+process.shorten(
+    ShortForm(
+        "List, read or end the commands that run in the background.",
+        {"action": one_of("list", "log", "kill"), "sessionId": Argument(optional=True)},
+        cues=["background|后台 + ? + still|running|command|job|还在|命令|任务"],
+        hints=[
+            "build|command|script|download|命令|构建 + still|done|finished|stop|kill|还在|完|停"
+        ],
+    )
+)

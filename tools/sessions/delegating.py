@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Params, Result, ToolError, tool
+from tools.short_form import Argument, ShortForm
 
 MAX_TEXT = 50_000
 
@@ -80,3 +81,27 @@ async def session_send(args: Send, call: Call, delegation: Delegation) -> Result
         text=f"{sent.session} replied:\n{sent.reply}",
         details={**details, "status": "ok", "reply": sent.reply},
     )
+
+
+session_spawn.shorten(
+    ShortForm(
+        "Give a task to a helper, who works on it in the background.",
+        {"task": Argument("The whole task")},
+        cues=[
+            "^have|^get|^ask|^send|^spawn|^start|^let|^put|^spin|^set|派|让|找|叫 + helper|sub agent"
+            "|subagent|another agent|an agent|assistant|助手|帮手|子代理",
+            "^research|^look into|^investigate|调研|研究 + background|while we|meanwhile|后台",
+        ],
+        changes=True,
+        quotes=True,
+    )
+)
+session_send.shorten(
+    ShortForm(
+        "Ask the agent in another session.",
+        {"sessionKey": Argument(), "message": Argument()},
+        hints=["session|agent|会话 + ask|tell|send|问|告诉"],
+        changes=True,
+        after=["session_list"],
+    )
+)

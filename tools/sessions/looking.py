@@ -12,6 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Params, Result, tool
+from tools.short_form import Argument, ShortForm
 
 MAX_MESSAGE = 2000
 MAX_PREVIEW = 200
@@ -126,3 +127,25 @@ async def session_history(args: History, call: Call, conversations: Conversation
 def _show(said: Said, limit: int | None) -> str:
     cut = said.text[:limit]
     return f"{said.role}: {cut}{'' if cut == said.text else ' [cut]'}"
+
+
+session_status.shorten(
+    ShortForm(
+        "Get this chat's model and its use of tokens.",
+        hints=["model|token|模型 + you|we|this|你|用"],
+    )
+)
+session_list.shorten(
+    ShortForm(
+        "List the conversations and helpers.",
+        hints=["conversation|session|helper|other chat|对话|会话|助手 + !^have|^get"],
+    )
+)
+session_history.shorten(
+    ShortForm(
+        "Read another conversation.",
+        {"sessionKey": Argument("From session_list")},
+        hints=["conversation|session|other chat|对话|会话 + said|say|talk|discuss|read|说|聊"],
+        after=["session_list"],
+    )
+)

@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Params, Refused, Result, ToolError, tool
+from tools.short_form import Argument, ShortForm
 from tools.web.addresses import AddressRule
 from tools.web.documents import Document, Mode, read_document
 from tools.web.http import OverLimit, Reply, guarded_request
@@ -101,3 +102,13 @@ def _advice(reply: Reply) -> str:
     if reply.status == 429 or reply.status >= 500:
         return "Try again later."
     return "Check the address, or search for the page."
+
+
+fetch.shorten(
+    ShortForm(
+        "Read a web page.",
+        {"url": Argument()},
+        cues=["@url"],
+        hints=["website|web page|site|article|link|网页|网站|文章|链接"],
+    )
+)

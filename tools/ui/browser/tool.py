@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, tool
 from tools.needs import FileRules, Media
+from tools.short_form import Argument, ShortForm, one_of
 from tools.ui.browser.params import BrowserArgs
 from tools.web.addresses import web_url
 from tools.web.settings import CurrentSettings
@@ -73,3 +74,30 @@ async def _check(args: BrowserArgs, call: Call, lazy: LazyBrowser) -> Ask | None
         remember=tuple(key for ask in asks for key in ask.remember) if rememberable else (),
         secret_output=any(ask.secret_output for ask in asks),
     )
+
+
+browser.shorten(
+    ShortForm(
+        "Use a web page in a browser. open shows its parts; then click or type by their ref.",
+        {
+            "action": one_of("open", "click", "type"),
+            "url": Argument(optional=True),
+            "ref": Argument(optional=True),
+            "text": Argument(optional=True),
+            "submit": Argument(optional=True, schema={"type": "boolean"}),
+        },
+        cues=["log in|login|sign in|click|fill|search|browser|登录|点击|填|搜|浏览器 + @url"],
+        hints=["browser|log in|sign in|浏览器|登录"],
+    ),
+    ShortForm(
+        "Send the person a screenshot of a web page.",
+        {"action": one_of("screenshot"), "url": Argument(mention="url")},
+        cues=["screenshot|screen shot|picture|capture|look like|截图|截个图|截屏|截一|截张 + @url"],
+    ),
+    ShortForm(
+        "Save a web page as a PDF file.",
+        {"action": one_of("pdf"), "url": Argument(mention="url"), "path": Argument("Ends in .pdf")},
+        cues=["pdf + @url + save|print|make|turn|export|as|存|导出|转", "save|存 + @url + @pdf"],
+        changes=True,
+    ),
+)

@@ -17,6 +17,7 @@ from tools.caller import Call, Record
 from tools.contract import Ask, File, Params, Refused, Result, ToolError, tool
 from tools.needs import FileRules
 from tools.nodes.link import NodeInfo, NodeLink
+from tools.short_form import Argument, ShortForm
 from tools.ui.canvas.content import Kind, as_html, picture_html, site_html
 from tools.web.addresses import AddressRule, web_url
 from tools.web.paging import UNTRUSTED
@@ -179,3 +180,37 @@ def _file_html(path: Path, kind: Kind | None) -> str:
     if "\0" in text or "\ufffd" in text:
         raise ToolError(f"{path} is neither a picture nor UTF-8 text. Save it as UTF-8.")
     return as_html(text, kind or _SUFFIXES.get(path.suffix.lower()))
+
+
+_SCREEN = Argument(mention="node", optional=True)
+_CHART = {
+    "type": "object",
+    "properties": {
+        "type": {"type": "string", "enum": ["bar", "line", "pie"]},
+        "labels": {"type": "array", "items": {"type": "string"}},
+        "values": {"type": "array", "items": {"type": "number"}},
+    },
+    "required": ["type", "labels", "values"],
+}
+
+canvas.shorten(
+    ShortForm(
+        "Show text on a screen.",
+        {"node": _SCREEN, "content": Argument("Markdown")},
+        cues=[
+            "^put|^display|^show|显示|展示|投到 + @display + !screenshot|photo|picture|notification"
+            "|show me|screen of|s screen|截|拍|通知",
+            "canvas|画布",
+        ],
+        changes=True,
+    ),
+    ShortForm(
+        "Show a chart.",
+        {"node": _SCREEN, "content": Argument(schema=_CHART)},
+        cues=[
+            "chart|plot|a graph|bar graph|line graph|^graph|图表|柱状图|折线图|饼图" + also
+            for also in ("", " + @path", " + @display + put|show|display|on|显示|展示|上")
+        ],
+        changes=True,
+    ),
+)

@@ -4,6 +4,7 @@ import asyncio
 
 from tools.caller import Call
 from tools.contract import Refused, Result, ToolError, tool
+from tools.short_form import Argument, ShortForm
 from tools.web.paging import UNTRUSTED
 from tools.web.recent import Recent
 from tools.web.search.service import Api, Findings, Query, RateLimited, Source
@@ -102,3 +103,22 @@ def _present(provider: str, query: Query, found: Findings, failures: list[str]) 
     return Result(
         text="\n".join(lines), details={"provider": provider, "answer": answer, "results": results}
     )
+
+
+_CURRENT = (
+    "latest|news|weather|forecast|this year|this week|these days|yesterday|last night|who won"
+    "|price|cost|exchange rate|opening hours|score|最新|新闻|天气|今年|价格|汇率|比分|营业|开放时间"
+)
+
+search.shorten(
+    ShortForm(
+        "Search the web.",
+        {"query": Argument()},
+        cues=[
+            "^search|^google|^look up|^find out|^searching|online|on the web|搜|上网查|网上"
+            " + !@url + !@path + !@node + !@entity + !note|memory|device|笔记|设备",
+            f"{_CURRENT} + !@url + !@path + !@entity + !@note",
+        ],
+        hints=["? + !you|your|你 + !@entity", "^find|^look|^research|查"],
+    )
+)
