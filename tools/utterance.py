@@ -16,10 +16,15 @@ _URL = re.compile(
     r"|(?<![\w@./-])(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|dev|info|cn|uk|de)\b(?:/\S*)?",
     re.IGNORECASE | re.ASCII,
 )
+_SUFFIXES = (
+    "txt|md|csv|json5?|ya?ml|ini|toml|conf|cfg|env|log|xml|sql|bak|ics|py|js|ts|sh|html?|css"
+    "|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|mp[34]|wav|zip|gz|tar"
+)
+# Of a Chinese file name only the suffix is found, since nothing shows where the name begins.
 _PATH = re.compile(
-    r"(?<![a-zA-Z0-9_./~-])(?:~|\.{1,2})?/[\w.-][\w./-]*|[A-Z]:\\[\w.\\-]+"
-    r"|(?<![\w./-])[\w./-]*\w\.(?!js\b)[a-z][a-z0-9]{1,4}(?![a-zA-Z0-9])"
-    r"|(?<![\w./-])(?![Nn]ode\.|[Nn]ext\.|[Vv]ue\.)[\w./-]+\.js\b"
+    r"(?<![\w./~-])(?:~|\.{1,2})?/[\w.-][\w./-]*|[A-Z]:\\[\w.\\-]+"
+    rf"|(?<![\w./-])(?!(?i:node|next|vue)\.js)[\w./-]*\.(?:{_SUFFIXES})\b",
+    re.ASCII,
 )
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|`[^`]*`|^>.*', re.MULTILINE)
 # The hub's own labels, such as "[Ann]", and whatever one marks as written by someone else.
@@ -34,7 +39,8 @@ _COURTESY = re.compile(
     r"^(?: (?:please|pls|kindly|hey|hi|hello|ok|okay|oh|also|and|then|now|just|quickly|go ahead and"
     r"|(?:can|could|would|will) (?:you|u)(?: mind| be able to)?|(?:can|could|may) (?:i|we)"
     r"|do you mind|i (?:want|need|would like|d like)(?: you)?(?: to)?"
-    r"|请|麻 烦 你|麻 烦|你 能|能 不 能|可 不 可 以|可 以|能|帮 我|帮 忙|给 我|我 想|我 要|再)(?= ))+"
+    r"|请|麻 烦 你|麻 烦|你 能|能 不 能|可 不 可 以|可 以|能"
+    r"|帮 我|帮 忙|给 我|我 想|我 要|再)(?= ))+"
 )
 _REFUSAL = (
     "^don t|^dont|^do not|^never|^no need|^leave|^not yet|don t need|don t want|never mind"
@@ -54,6 +60,8 @@ _QUESTION = (
     "|^tell me where|^tell me which|^tell me who|^know|^remind me what|^remind me where|^wonder"
     "|吗|多少|几度|几点|几号|几个|哪|什么|啥|谁|有没有|是不是|是否|怎么样|了没|没有啊"
 )
+# Chinese has its question words anywhere, so also in what is to be passed on.
+_PASSING_ON = "^告诉|^提醒|^记|^派|^让|^叫|^问|^跟|^通知|^发|^找个|提醒我"
 _REMARK = (
     "^i|^we|^he|^she|^they|^yesterday|^last week|^last night|^last year|^thanks|^thank you"
     "|^昨天|^昨晚|^上周|^去年|^刚才|^我已经|^我刚|^我们|^谢谢|^多谢"
@@ -147,6 +155,8 @@ def _read(said: str, *, asks: bool) -> tuple[str, Mood]:
     is_polite = _COURTESY.match(said) is not None
     if has(_REFUSAL, opening) and not has(_INSISTENCE, opening):
         return marked, "refusal"
+    if has(_PASSING_ON, opening) and not has("告诉我|记得|让我看", opening):
+        return marked, "request"
     # 能…吗 and "could you…?" are requests, though they end as questions do.
     if has(_QUESTION, opening.removesuffix("吗 ") if is_polite else opening):
         return marked, "question"

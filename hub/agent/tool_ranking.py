@@ -18,9 +18,13 @@ class Match:
     form: ShortForm
     is_plain: bool
     """One of its cues fits, and not only a hint."""
-    parts: int
+    cue: str
     at: int
     """Where the cue's first part stands in the message, if it is a phrase."""
+
+    @property
+    def parts(self) -> list[str]:
+        return [part for part in self.cue.split(" + ") if not part.startswith("!")]
 
 
 def by_wording(
@@ -31,12 +35,12 @@ def by_wording(
     matches = []
     for tool, offered in forms.items():
         fitting = [
-            Match(tool, form, is_plain, *fit)
+            Match(tool, form, is_plain, cue, at)
             for form in offered
             if (said := requests if form.changes else anything).strip()
             for is_plain, cues in ((True, form.cues), (False, form.hints))
             for cue in cues
-            if (fit := _fit(cue, said, mentions, is_question=message.is_question))
+            if (at := _fit(cue, said, mentions, is_question=message.is_question)) is not None
         ]
         if fitting:
             matches.append(min(fitting, key=_rank))
@@ -50,14 +54,17 @@ def narrowed(matches: Sequence[Match], message: Utterance) -> list[Match]:
     if not plain:
         return list(matches)
     if quoting := [match for match in plain if match.form.quotes]:
-        outer = min(quoting, key=lambda match: (match.at, -match.parts))
-        earlier = [m for m in plain if m.at < outer.at and not m.form.quotes]
+        outer = min(quoting, key=lambda match: (match.at, _rank(match)))
         # "Check the bedroom, then tell Bob" has two steps. "Tell Bob to check it" has one.
-        is_sequence = message.has_several_parts and outer.at < _NOWHERE
+        is_sequence = message.has_several_parts and 0 < outer.at < _NOWHERE
+        earlier = [m for m in plain if not m.form.quotes and (m.at < outer.at or "?" in m.parts)]
         return [*(earlier if is_sequence else ()), outer]
-    if message.has_several_parts:
+    if not message.has_several_parts:
+        return [match for match in plain if len(match.parts) == len(plain[0].parts)]
+    if message.is_question:
         return plain
-    return [match for match in plain if match.parts == plain[0].parts]
+    # A file that is to be written need not be read, though both forms go by its mention.
+    return [m for m in plain if not any(set(m.parts) < set(other.parts) for other in plain)]
 
 
 def by_description(text: str, tools: Iterable[ToolSchema]) -> list[str]:
@@ -73,24 +80,21 @@ def by_description(text: str, tools: Iterable[ToolSchema]) -> list[str]:
 
 
 def _rank(match: Match) -> tuple[bool, int]:
-    return not match.is_plain, -match.parts
+    return not match.is_plain, -len(match.parts)
 
 
-def _fit(cue: str, said: str, mentions: Mentions, *, is_question: bool) -> tuple[int, int] | None:
-    """How many parts of the cue hold and where its first phrase is, or None if one fails."""
-    count, first = 0, None
+def _fit(cue: str, said: str, mentions: Mentions, *, is_question: bool) -> int | None:
+    """Where the cue's first part stands, or None if any part fails."""
+    first = None
     for part in cue.split(" + "):
-        wanted, part = not part.startswith("!"), part.removeprefix("!")
-        at = None
+        is_wanted, part = not part.startswith("!"), part.removeprefix("!")
         if part == "?":
-            holds = is_question
+            at = _NOWHERE if is_question else None
         elif part.startswith("@"):
-            holds = part[1:] in mentions
+            at = _NOWHERE if part[1:] in mentions else None
         else:
-            holds = (at := position(part, said)) is not None
-        if holds != wanted:
+            at = position(part, said)
+        if (at is not None) != is_wanted:
             return None
-        count += wanted
-        if wanted and first is None:
-            first = _NOWHERE if at is None else at
-    return count, _NOWHERE if first is None else first
+        first = at if first is None else first
+    return first

@@ -199,7 +199,7 @@ class ToolSelector:
         if (name := canonical(task)) in every:
             return {name: every[name]}
         message = Utterance(task)
-        matches, mentions = await self._match(every, caller, message)
+        matches, _ = await self._match(every, caller, message)
         names = [match.tool for match in narrowed(matches, message) if match.is_plain]
         names += by_description(message.text, every.values())
         names += [match.tool for match in matches]

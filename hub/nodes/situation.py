@@ -1,4 +1,4 @@
-"""What the model is told about nodes: a short list in its prompt, and those that a message names."""
+"""What the model is told about nodes: a short list, and those that a message names."""
 
 from hub.agent.situation import Findings, plain
 from hub.nodes.service import Nodes

@@ -54,7 +54,7 @@ class Cron(ActionParams):
 
 @tool
 async def cron(args: Cron, call: Call, registry: Registry) -> Result | str:
-    """Reminders and scheduled jobs. Add with when (or at, every, cron), and text, prompt or steps."""
+    """Reminders and scheduled jobs. Add with when (or at/every/cron) and text, prompt or steps."""
     if args.action != "wake":
         return await Shelf("job", call, registry).do(args.action, args)
     if not args.text:

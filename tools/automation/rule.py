@@ -11,6 +11,7 @@ from tools.automation.manage import Shelf, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Rule
 from tools.caller import Call
+from tools.home.vocabulary import CONDITION
 from tools.contract import Ask, Refused, Result, tool
 from tools.short_form import Argument, ShortForm, one_of
 
@@ -81,7 +82,7 @@ async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
     return await draft("rule", args, call, registry, old, rule=wanted)
 
 
-_WHENEVER = (
+
     "when|whenever|if|every time|each time|any time|as soon as|once|一旦|每当|如果|的时候|时|就"
 )
 _TELL = "^tell|^let|^notify|^alert|^warn|^message|^text|^ping|^send|^give|告诉|通知|提醒"
@@ -95,28 +96,28 @@ rule.shorten(
     ShortForm(
         "Send the person a message whenever something in the house changes.",
         _ENTITY | _TEXT,
-        cues=[f"^ + {_WHENEVER} + @state + {_TELL} + !{_PHOTO}"],
+        cues=[f"^ + {CONDITION} + @state + {_TELL} + !{_PHOTO}"],
         changes=True,
         quotes=True,
     ),
     ShortForm(
         "Send the person a photo whenever something in the house changes.",
         _ENTITY | {"photo": Argument("The device that takes it", mention="camera")},
-        cues=[f"^ + {_WHENEVER} + @state + {_PHOTO}"],
+        cues=[f"^ + {CONDITION} + @state + {_PHOTO}"],
         changes=True,
         quotes=True,
     ),
     ShortForm(
         "Do a task whenever something in the house changes.",
         _ENTITY | {"prompt": Argument("The task")},
-        cues=[f"^ + {_WHENEVER} + @state + !{_TELL} + !{_PHOTO}"],
+        cues=[f"^ + {CONDITION} + @state + !{_TELL} + !{_PHOTO}"],
         changes=True,
         quotes=True,
     ),
     ShortForm(
         "Send the person a message whenever a device goes offline or online, or sees motion.",
         _NODE | _TEXT,
-        cues=[f"^ + {_WHENEVER} + @node + {_NODE_EVENT}"],
+        cues=[f"^ + {CONDITION} + @node + {_NODE_EVENT}"],
         changes=True,
         quotes=True,
     ),

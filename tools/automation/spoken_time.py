@@ -46,8 +46,10 @@ def times_in(text: str) -> list[tuple[int, str]]:
     ]
     whole = _merged(spans)
     if whole and _is_a_time(whole.parts):
-        return [(spans[0].start, " ".join(text[span.start : span.end] for span in spans))]
-    return [(s.start, text[s.start : s.end]) for s in spans if _is_a_time(s.parts)]
+        return [
+            (spans[0].start, " ".join(text[span.start : span.end].rstrip(". ") for span in spans))
+        ]
+    return [(s.start, text[s.start : s.end].rstrip(". ")) for s in spans if _is_a_time(s.parts)]
 
 
 def understand(text: str, now: datetime, *, instead_of: str | None = None) -> dict[str, str]:

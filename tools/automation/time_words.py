@@ -136,7 +136,8 @@ PATTERNS: list[tuple[str, Callable[[re.Match[str]], Part]]] = [
         lambda m: {"repeats": "week", "weekdays": _WEEKEND},
     ),
     (
-        rf"{_EVERY}({_DAY_LIST})|\b(?:on )?(?={_DAY}(?:s\b| to |-| through ))({_DAY_LIST})|每个?{_ZH_DAY_LIST}",
+        rf"{_EVERY}({_DAY_LIST})|\b(?:on )?(?={_DAY}(?:s\b| to |-| through ))({_DAY_LIST})"
+        rf"|每个?{_ZH_DAY_LIST}",
         lambda m: {"repeats": "week", "weekdays": _weekdays(m[1] or m[2] or m[3])},
     ),
     (rf"{_EVERY}{_TIME_OF_DAY}\b|每(晚|早)(?!上)", lambda m: {"repeats": "day", **_period(m[0])}),
@@ -182,7 +183,8 @@ PATTERNS: list[tuple[str, Callable[[re.Match[str]], Part]]] = [
     (r"(?:\bat )?(?<![\d:.])(\d{1,2})[:：](\d\d)(?::00)?(?![\d:])", lambda m: _clock(m[1], m[2])),
     (rf"\b(?:at )?{_HOUR} o'? ?clock\b", lambda m: _clock(m[1])),
     (
-        rf"\bat {_HOUR}(?:\.([0-5]\d)| (thirty|fifteen|forty[ -]five))?\b(?! ?(?:%|°|degrees|percent|\.\d))",
+        rf"\bat {_HOUR}(?:\.([0-5]\d)| (thirty|fifteen|forty[ -]five))?\b"
+        r"(?! ?(?:%|°|degrees|percent|\.\d))",
         lambda m: _clock(m[1], m[2] or m[3]),
     ),
     (
@@ -195,7 +197,8 @@ PATTERNS: list[tuple[str, Callable[[re.Match[str]], Part]]] = [
         lambda m: _clock(m[1] or m[3], m[2] or m[4]),
     ),
     (
-        rf"\b(?:in the |at )?{_TIME_OF_DAY}s?\b(?! light| lamp)|凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|夜里|半夜",
+        rf"\b(?:in the |at )?{_TIME_OF_DAY}s?\b(?! light| lamp)"
+        "|凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|夜里|半夜",
         lambda m: _period(m[0]),
     ),
 ]

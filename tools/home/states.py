@@ -119,7 +119,10 @@ home_states.shorten(
     ShortForm(
         "Get the state of something in the house.",
         {"query": Argument("Its name or kind", mention="subject")},
-        cues=["? + @subject + !@node", "^check|status|^tell me|^show|看看|看下|查 + @subject"],
+        cues=[
+            "? + @subject + !^search|^google|weather|搜|天气",
+            "^check|status|^tell me|^show|看看|看下|查 + @subject",
+        ],
         hints=["@entity + ?", "house|home|家里 + ?"],
     )
 )

@@ -136,7 +136,8 @@ node_notify.shorten(
         "Show a notification on a device.",
         {"node": Argument(mention="node"), "body": Argument("Its text")},
         cues=[
-            "^send|^show|^pop|^put|^push|^notify|发|弹|通知 + notification|notify|alert|通知|提示 + @node"
+            "^send|^show|^pop|^put|^push|^notify|发|弹|通知"
+            " + notification|notify|alert|通知|提示 + @node"
         ],
         hints=["notification|弹个通知"],
         changes=True,

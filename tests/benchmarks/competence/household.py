@@ -219,7 +219,9 @@ class Household:
                 fields = {"text": text, "files": mimes}
                 yield Effect("message", _CHATS.get(chat, chat), fields=fields)
         for message in messages:
-            yield from (Effect("delivered", file["mime"], False) for file in message["files"])
+            yield from (
+                Effect("delivered", file["mime"], False) for file in message.get("files", ())
+            )
         for visit in dict.fromkeys(self.sites.visits):
             yield Effect("visit", visit, False)
         keys = {device.id: device.key for device in self.devices}

@@ -183,6 +183,7 @@ def _file_html(path: Path, kind: Kind | None) -> str:
 
 
 _SCREEN = Argument(mention="node", optional=True)
+_GRAPH = "chart|plot|a graph|bar graph|line graph|^graph|图表|柱状图|折线图|饼图"
 _CHART = {
     "type": "object",
     "properties": {
@@ -207,10 +208,14 @@ canvas.shorten(
     ShortForm(
         "Show a chart.",
         {"node": _SCREEN, "content": Argument(schema=_CHART)},
-        cues=[
-            "chart|plot|a graph|bar graph|line graph|^graph|图表|柱状图|折线图|饼图" + also
-            for also in ("", " + @path", " + @display + put|show|display|on|显示|展示|上")
-        ],
+        cues=[_GRAPH, f"{_GRAPH} + @display + put|show|display|on|显示|展示|上"],
         changes=True,
+    ),
+    ShortForm(
+        "Show a chart. Read its numbers first.",
+        {"node": _SCREEN, "content": Argument(schema=_CHART)},
+        cues=[f"^ + {_GRAPH} + @path", f"^ + {_GRAPH} + @path + @display"],
+        changes=True,
+        after=["read"],
     ),
 )

@@ -116,7 +116,7 @@ search.shorten(
         {"query": Argument()},
         cues=[
             "^search|^google|^look up|^find out|^searching|online|on the web|搜|上网查|网上"
-            " + !@url + !@path + !@node + !@entity + !note|memory|device|笔记|设备",
+            " + !@url + !@path + !@node + !note|memory|device|笔记|设备",
             f"{_CURRENT} + !@url + !@path + !@entity + !@note",
         ],
         hints=["? + !you|your|你 + !@entity", "^find|^look|^research|查"],
