@@ -9,6 +9,7 @@ from hub.agent import compaction
 from hub.agent.fitting import Fitter
 from hub.agent.history import Step, repair, without_calls
 from hub.agent.prompt import Prompt
+from hub.agent.situation import with_note
 from hub.agent.tool_selection import SMALL_WINDOW, ToolSelector
 from hub.agent.turns import Turn, Turns
 from hub.policy.live import Policy
@@ -98,7 +99,7 @@ class Context:
                 summary, fitter = self._fitter(caller, turn.id, model, room)
             except ModelError as error:
                 log.warning("No summary of %s, so its start is left out: %s", caller.session, error)
-        messages = [*summary, *fitter.squeeze()]
+        messages = [*summary, *map(with_note, fitter.squeeze())]
         if not fixed.tools:
             messages = [without_calls(message) for message in messages]
         request = replace(fixed, messages=messages)

@@ -8,6 +8,7 @@ from datetime import datetime
 from hub.config.settings import Settings
 from hub.errors import HubError
 from hub.policy.live import Policy
+from hub.store.sessions import Message
 from tools.caller import Caller
 from tools.contract import ToolError
 from tools.short_form import Mentions
@@ -79,6 +80,14 @@ class Situation:
             except (HubError, ToolError, OSError) as error:
                 log.debug("Left out of the model's note: %s", error)
         return found
+
+
+def with_note(message: Message) -> Message:
+    """The message as the model reads it."""
+    if not message.situation:
+        return message
+    text = f"<situation>\n{message.situation}\n</situation>\n\n{message.text}"
+    return message.model_copy(update={"text": text, "situation": ""})
 
 
 def plain(text: str) -> str:

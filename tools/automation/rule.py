@@ -11,8 +11,8 @@ from tools.automation.manage import Shelf, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Rule
 from tools.caller import Call
-from tools.home.vocabulary import CONDITION
 from tools.contract import Ask, Refused, Result, tool
+from tools.home.vocabulary import CONDITION
 from tools.short_form import Argument, ShortForm, one_of
 
 
@@ -82,9 +82,6 @@ async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
     return await draft("rule", args, call, registry, old, rule=wanted)
 
 
-
-    "when|whenever|if|every time|each time|any time|as soon as|once|一旦|每当|如果|的时候|时|就"
-)
 _TELL = "^tell|^let|^notify|^alert|^warn|^message|^text|^ping|^send|^give|告诉|通知|提醒"
 _PHOTO = "photo|picture|snap|拍|照片"
 _ENTITY = {"entity": Argument(mention="watched"), "becomes": Argument(mention="state")}

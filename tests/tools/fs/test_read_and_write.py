@@ -162,3 +162,20 @@ async def test_a_name_that_is_too_long_is_explained_briefly(hub):
     for reply, problem in zip(replies, ["too long", "too long", "not a folder"], strict=True):
         assert problem in reply.text
         assert len(reply.text) < 300
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (None, b"tea"),
+        (b"milk", b"milk\ntea\n"),
+        (b"milk\r\n", b"milk\r\ntea\r\n"),
+        ("milk\n".encode("utf-16"), "milk\ntea\n".encode("utf-16")),
+    ],
+)
+async def test_append_adds_a_line_in_the_files_own_style(start_hub, before, after):
+    hub = await start_hub()
+    if before:
+        (hub.workspace / "list.md").write_bytes(before)
+    assert (await hub.call("write", path="list.md", content="tea", append=True)).ok
+    assert (hub.workspace / "list.md").read_bytes() == after

@@ -1,0 +1,106 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.automation.schedule import Schedule
+from tools.automation.spoken_time import times_in, understand
+
+ZONE = ZoneInfo("Europe/Berlin")
+TUESDAY = datetime(2027, 3, 2, 14, 10, tzinfo=ZONE)
+TIMES = {
+    "In 20 minutes": "at 1200s",
+    "20m": "at 1200s",
+    "in an hour and a half": "at 5400s",
+    "in half an hour": "at 1800s",
+    "in 1h30m": "at 5400s",
+    "twenty-five minutes from now": "at 1500s",
+    "20分钟后": "at 1200s",
+    "一个半小时以后": "at 5400s",
+    "7:30pm": "at 2027-03-02T19:30",
+    "at 7": "at 2027-03-02T19:00",
+    "at 07:00": "at 2027-03-03T07:00",
+    "12am": "at 2027-03-03T00:00",
+    "noon": "at 2027-03-03T12:00",
+    "quarter to six": "at 2027-03-02T17:45",
+    "half past 4": "at 2027-03-02T16:30",
+    "tonight at 1": "at 2027-03-03T01:00",
+    "tomorrow 7am": "at 2027-03-03T07:00",
+    "tomorrow at 3": "at 2027-03-03T15:00",
+    "tomorrow at 7:30 in the morning": "at 2027-03-03T07:30",
+    "on Friday at 5 p.m.": "at 2027-03-05T17:00",
+    "next Tuesday at 6pm": "at 2027-03-09T18:00",
+    "March 14th at 10": "at 2027-03-14T10:00",
+    "1 March at noon": "at 2028-03-01T12:00",
+    "2027-04-01 08:00": "at 2027-04-01T08:00",
+    "2027-04-01T08:00": "at 2027-04-01T08:00",
+    "明早八点半": "at 2027-03-03T08:30",
+    "今晚十一点": "at 2027-03-02T23:00",
+    "下周一下午3点": "at 2027-03-08T15:00",
+    "3月5号中午一点": "at 2027-03-05T13:00",
+    "every weekday at 8": "cron 0 8 * * 1-5",
+    "every day at 9pm": "cron 0 21 * * *",
+    "every evening at 7": "cron 0 19 * * *",
+    "Mondays and Thursdays at 6:15am": "cron 15 6 * * 1,4",
+    "every Sunday morning at 10": "cron 0 10 * * 0",
+    "Monday to Friday at 07:00": "cron 0 7 * * 1-5",
+    "on the 1st of every month at 9": "cron 0 9 1 * *",
+    "每天7点": "cron 0 7 * * *",
+    "每周五下午五点": "cron 0 17 * * 5",
+    "每周一三五早上6点半": "cron 30 6 * * 1,3,5",
+    "工作日早上八点": "cron 0 8 * * 1-5",
+    "每月15号上午10点": "cron 0 10 15 * *",
+    "0 8 * * 1-5": "cron 0 8 * * 1-5",
+    "every 2 hours": "every 7200s",
+    "每隔半小时": "every 1800s",
+    "every 3 days at 8am": "every 259200s at 2027-03-03T08:00",
+}
+
+
+@pytest.mark.parametrize(("text", "meant"), TIMES.items())
+def test_a_time_in_words_is_understood(text, meant):
+    assert " ".join(f"{k} {v}" for k, v in understand(text, TUESDAY).items()) == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("soon", "8", "at 25:00", "13pm", "today at 9am", "at 7 or at 8", "February 30"),
+        *("every day at 8 except Sunday", "every 2 hours on Monday", "in 5 minutes at 7"),
+    ],
+)
+def test_an_unclear_time_is_refused_and_not_guessed(text):
+    with pytest.raises(ValueError, match=r"time|interval"):
+        understand(text, TUESDAY)
+
+
+@pytest.mark.parametrize(
+    ("request_", "phrases"),
+    [
+        ("Remind me tomorrow to call Mum at 5pm", ["tomorrow at 5pm"]),
+        ("Remind me at 7 about the 9am meeting", ["at 7"]),
+        ("Remind me at 7 to pack for Friday", ["at 7"]),
+        ("Set a timer for ten minutes", ["ten minutes"]),
+        ("Set the thermostat at 21 degrees", []),
+        ("Good morning, dim the night light", []),
+        ("把声音调大一点", []),
+    ],
+)
+def test_the_time_of_a_request_is_told_from_its_subject(request_, phrases):
+    assert [phrase for _, phrase in times_in(request_)] == phrases
+
+
+WORDS = [word for text in TIMES for word in text.split()] + ["0", "99", "24", "点", "每", "半"]
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=5), st.sampled_from([" ", ""]))
+def test_whatever_is_understood_lies_ahead(words, gap):
+    text, now = gap.join(words), TUESDAY.timestamp()
+    times_in(text)
+    try:
+        schedule = Schedule.read(**understand(text, TUESDAY), home=ZONE, now=now)
+    except ValueError:
+        return
+    assert schedule.after(now, ZONE) > now
