@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hub.agent.history import Step, as_text
+from hub.agent.reply_text import without_reasoning
 from hub.providers import tokens
 from hub.providers.catalog import Model
 from hub.providers.client import Client
@@ -54,8 +55,12 @@ async def summarise(
         request = Request(
             system=_INSTRUCTIONS.format(words=size // 2),
             messages=[Message(role="user", text="\n".join([*earlier, *batch]))],
+            think=model.reasoning,
         )
-        summary = tokens.clip((await client.ask(model, request, caller)).text.strip(), size)
+        answer = await client.ask(model, request, caller)
+        summary = tokens.clip(without_reasoning(answer.text).strip(), size)
+        if summary and answer.cut_off:
+            summary += " [The rest of this summary was lost.]"
         if not summary:
             raise ModelError(f"{model.ref} wrote no summary, so nothing was compacted.", "lasting")
     return summary

@@ -75,7 +75,8 @@ def list_folder(path: Path) -> list[str]:
 
 def suggest_if_missing(path: Path, written: str, workspace: Path) -> None:
     """Raises ToolError with its nearest neighbours, but only where listing them needs no leave."""
-    if path.exists() or not (path.parent.is_relative_to(workspace) and path.parent.is_dir()):
+    is_listable = path.parent.is_relative_to(workspace) and path.parent.is_dir()
+    if os.path.lexists(path) or not is_listable:
         return
     if near := nearest(path.name, list_folder(path.parent)[:_MOST_COMPARED]):
         meant = written.removesuffix(path.name) + near[0] if written.endswith(path.name) else None

@@ -16,6 +16,7 @@ from hub.store.sessions import Entry, Message, ToolCall
 from tests.support.model import Fail, call
 
 APIS = ["openai-completions", "anthropic-messages"]
+ALL_TOOLS = {"defaults": {"toolSelection": "all"}}
 
 
 def picture(size=(64, 48), noise=False):
@@ -148,6 +149,7 @@ async def test_old_pictures_drop_out_before_any_words(start_hub, model):
 
 async def test_large_results_are_cut_to_fit_and_can_be_read_back(start_hub, model):
     hub = await start_hub(tools={"exec": {"mode": "full"}}, **with_model(model, contextWindow=8000))
+    hub.configure(agents=ALL_TOOLS)
     lines = ["seq 1 170000", *(f"seq {n}00000 {n}01800" for n in range(1, 7))]
     model.script(*(call("exec", command=line) for line in lines), "Counted.")
 
@@ -202,7 +204,7 @@ async def test_a_server_with_a_smaller_window_than_stated_gets_less(start_hub, m
 
 
 async def test_a_window_too_small_for_the_tools_is_reported(start_hub, model):
-    hub = await start_hub(**with_model(model, contextWindow=1200))
+    hub = await start_hub(agents=ALL_TOOLS, **with_model(model, contextWindow=1200))
     reply = await hub.chat("hi")
     assert "too small" in reply
     assert "contextWindow" in reply
