@@ -7,6 +7,7 @@ from dataclasses import replace
 from hub.agent import reply_text, tool_call_repair
 from hub.agent.context import Context
 from hub.agent.reply_stream import ReplyStreams
+from hub.agent.tool_selection import FIND_TOOLS
 from hub.agent.turns import Turn
 from hub.bus.events import Events
 from hub.config.settings import Settings
@@ -91,7 +92,7 @@ class Thinker:
         return ""
 
     def _message(self, turn: Turn, model: Model, answer: Answer) -> Message:
-        text, calls = tool_call_repair.calls_in(answer, self._tools.names())
+        text, calls = tool_call_repair.calls_in(answer, (*self._tools.names(), FIND_TOOLS.name))
         if answer.cut_off and not calls:
             text += turn.caller.principal.say(
                 "\n\n(The provider cut this answer off.)", "\n\n（回答被模型服务截断。）"
