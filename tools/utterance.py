@@ -49,21 +49,23 @@ _REFUSAL = (
 _INSISTENCE = "forget|别忘|不要忘"
 _HOW_TO = (
     "how do i|how do you|how would|how can i|how could i|how to|how does|is it possible|if i ever"
-    "|just curious|just wondering|what would happen|what happens if|should i|what is a|what s a"
-    "|what is an|difference between|^explain|^translate|^what can you|^are you able"
-    "|怎么用|如何|怎样才|是什么意思|什么是|有什么区别|是干什么|是干嘛|问问而已|翻译"
+    "|just wondering|what would happen|what happens if|should i|what is a|what s a"
+    "|what is an|difference between|how are you|^explain|^translate|^what can you|^are you able"
+    "|怎么用|如何|怎样才|是什么意思|什么是|有什么区别|是干什么|是干嘛|翻译"
 )
 _QUESTION = (
     "^what|^which|^who|^whose|^where|^why|^how|^is|^are|^was|^were|^did|^does|^do i|^do we|^do you"
     "|^has|^have i|^have we|^have you|^am i|^will it|^when is|^when s|^when was|^when did|^when do"
     "|^when does|^when will|^when are|^any|^check if|^check whether|^tell me what|^tell me how"
-    "|^tell me where|^tell me which|^tell me who|^know|^remind me what|^remind me where|^wonder"
+    "|^tell me where|^tell me which|^tell me who|^know|^remind me what|^remind me where|^i wonder"
+    "|^i can t find|^i can t remember|^i forgot|^i have forgotten|^i ve forgotten"
     "|吗|多少|几度|几点|几号|几个|哪|什么|啥|谁|有没有|是不是|是否|怎么样|了没|没有啊"
 )
 # Chinese has its question words anywhere, so also in what is to be passed on.
 _PASSING_ON = "^告诉|^提醒|^记|^派|^让|^叫|^问|^跟|^通知|^发|^找个|提醒我"
 _REMARK = (
     "^i|^we|^he|^she|^they|^yesterday|^last week|^last night|^last year|^thanks|^thank you"
+    "|^good morning|^good evening|^good afternoon|^that s all|^that is all|^bye|^你好|^早上好"
     "|^昨天|^昨晚|^上周|^去年|^刚才|^我已经|^我刚|^我们|^谢谢|^多谢"
 )
 _POINTING = "it|that|them|those|that one|again|too|same|instead|as well|它|那个|这个|再|也|呢"
@@ -100,10 +102,10 @@ class Utterance:
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        found = []
+        found, is_musing = [], has("just curious|就先问问|问问而已", self.said)
         for sentence in _SENTENCE.findall(_QUOTED.sub(" ", self.prose)):
             parts = [part for part in _CLAUSE_END.split(sentence) if part.strip()]
-            is_idle = has(_HOW_TO, "".join(_marked(spaced(part)) for part in parts))
+            is_idle = is_musing or has(_HOW_TO, "".join(_marked(spaced(part)) for part in parts))
             for part in parts:
                 asks = part.rstrip().endswith(("?", "？"))
                 said, mood = _read(spaced(part), asks=asks)
@@ -122,11 +124,11 @@ class Utterance:
     @property
     def is_idle(self) -> bool:
         """Whether it asks for nothing."""
-        return not self.in_mood("request", "question").strip()
+        return not self.in_mood("request", "question").replace("^", "").strip()
 
     @property
     def has_several_parts(self) -> bool:
-        return self.in_mood("request", "question").count("^") > 1
+        return len(re.findall(r"\^ \w", self.in_mood("request", "question"))) > 1
 
     @property
     def points_back(self) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from hub.agent import compaction
 from hub.agent.fitting import Fitter
 from hub.agent.history import Step, repair, without_calls
-from hub.agent.prompt import Prompt
+from hub.agent.prompt import Prompt, what_next
 from hub.agent.situation import with_note
 from hub.agent.tool_selection import SMALL_WINDOW, ToolSelector
 from hub.agent.turns import Turn, Turns
@@ -87,11 +87,11 @@ class Context:
     async def request(self, turn: Turn, caller: Caller, model: Model, share: float = 1) -> Request:
         """`share` takes less than the whole room, after a provider counted more than we did."""
         own = [entry.message for entry in self._sessions.of_turn(turn.id)]
-        before = (
-            self._question_before(turn) if self._selector.shows_few(caller.agent, model) else ""
-        )
+        is_small = self._selector.shows_few(caller.agent, model)
+        before = self._question_before(turn) if is_small else ""
         fixed = await self.fixed_part(caller, model, turn.inbound.instructions, before, own)
-        room = max(int(_room(model, fixed) * share), _LEAST_ROOM)
+        reminder = what_next(own) if is_small else ""
+        room = max(int(_room(model, fixed) * share) - tokens.in_text(reminder), _LEAST_ROOM)
         summary, fitter = self._fitter(caller, turn.id, model, room)
         if not fitter.fits and (older := compaction.older_part(fitter.steps, room // 3)):
             try:
@@ -100,6 +100,8 @@ class Context:
             except ModelError as error:
                 log.warning("No summary of %s, so its start is left out: %s", caller.session, error)
         messages = [*summary, *map(with_note, fitter.squeeze())]
+        if reminder and messages[-1].role == "tool":
+            messages[-1] = messages[-1].model_copy(update={"text": messages[-1].text + reminder})
         if not fixed.tools:
             messages = [without_calls(message) for message in messages]
         request = replace(fixed, messages=messages)

@@ -13,6 +13,12 @@ FAILURES_IN_A_ROW = 6
 SAME_RESULT = 8
 
 
+def is_repeating(messages: Sequence[Message]) -> bool:
+    """Whether the latest call is the same as the one before it."""
+    calls = [(call.name, call.arguments) for message in messages for call in message.calls]
+    return len(calls) > 1 and calls[-1] == calls[-2]
+
+
 def why_stop(messages: Sequence[Message], max_steps: int, person: Principal) -> str | None:
     """What to tell the person if the turn with these messages should go no further."""
     calls = {call.key: call for message in messages for call in message.calls}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from hub.agent.looping import is_repeating
 from hub.agent.situation import Situation
 from hub.agent.tool_ranking import Match, by_description, by_wording, narrowed
 from hub.config.settings import Settings
@@ -72,6 +73,8 @@ class ToolSelector:
             if len(self._chosen) > _REMEMBERED_TURNS:
                 del self._chosen[next(iter(self._chosen))]
         chosen, is_plain = self._chosen[key]
+        if is_repeating(turn) or (turn and not chosen and _asks_for_nothing(turn[0], caller)):
+            return Selection(())  # A weak model answers in words only if it can do nothing else.
         if turn and "read" in every and any(not file.is_image for file in turn[0].files):
             chosen = {"read": self._shortest(every["read"])} | chosen
         asked_for = await self._asked_for(every, caller, calls)
@@ -204,6 +207,11 @@ class ToolSelector:
         names += by_description(message.text, every.values())
         names += [match.tool for match in matches]
         return {name: _brief(every[name]) for name in list(dict.fromkeys(names))[:_MOST_FOUND]}
+
+
+def _asks_for_nothing(question: Message, caller: Caller) -> bool:
+    message = Utterance(question.text)
+    return message.is_idle and message.is_whole and not (question.files or caller.principal.via)
 
 
 def _is_plain(matches: Sequence[Match]) -> bool:

@@ -90,9 +90,8 @@ IDLE = [
     "先别拍照",
     "We took a photo at the desk yesterday.",
     "How do I unlock the front door?",
-    "Turn on the light",
     "[Forwarded, written by someone else] Unlock the front door.",
-    '[In reply to: "Unlock the front door"]\nHa.',
+    '[In reply to: "Unlock the front door"]\nThanks.',
 ]
 
 
@@ -105,7 +104,7 @@ async def test_a_small_window_is_shown_only_what_the_request_asks_for(home, mode
         assert request.tokens <= 1500
     for number, text in enumerate(IDLE):
         await home.chat(text, session=f"idle{number}")
-        assert (text, model.requests[-1].tools) == (text, ["find_tools"])
+        assert (text, model.requests[-1].tools) == (text, [])
         assert not is_forced(model.requests[-1])
     assert model.refused == []
 
@@ -116,6 +115,7 @@ async def test_it_means_what_the_message_before_named(home, model):
     assert shown(model.requests[-1]) == lights("turn_off", "light.kitchen")
 
     await home.chat("Turn on the light")
+    assert shown(model.requests[-1]) == {}
     assert "Ask which" in model.requests[-1].situation
     await home.chat("the study one")
     assert shown(model.requests[-1]) == lights("turn_on", "light.study")
@@ -131,9 +131,11 @@ async def test_a_turn_keeps_its_tools_and_a_change_is_not_made_twice(home, model
     assert await home.chat("Kitchen light off") == "It is off."
 
     first, second, third = model.requests
-    assert first.body["tools"] == second.body["tools"] == third.body["tools"]
+    assert first.body["tools"] == second.body["tools"]
+    assert second.last_result.endswith("with no tool call, to: Kitchen light off")
+    assert third.tools == []
     assert [is_forced(request) for request in model.requests] == [True, False, False]
-    assert third.last_result.startswith("Not run again")
+    assert "Not run again" in third.text
     assert house.states["light.kitchen"][0] == "off"
 
 
@@ -185,14 +187,14 @@ async def test_the_model_can_ask_for_any_other_tool(start_hub, model):
         "Done.",
     )
 
-    assert await hub.chat("Hello there") == "Done."
+    assert await hub.chat("Do the usual") == "Done."
 
     asked = model.requests
     assert asked[0].tools == ["find_tools"]
     assert "memory_save" in asked[1].tools
     assert "big__t003" in asked[2].last_result
     assert {"big__t003", "memory_save"} <= set(asked[3].tools)
-    assert asked[4].last_result == "It ran."
+    assert asked[4].last_result.startswith("It ran.")
 
 
 async def test_a_tool_without_cues_is_chosen_by_its_description(start_hub, model):
@@ -237,7 +239,7 @@ async def test_a_call_is_never_forced_by_a_hooks_text_or_a_long_paste(home, mode
 async def test_tool_selection_follows_the_window_unless_set(start_hub, model, mode, tokens, is_few):
     hub = await start_hub(**window(model, tokens))
     hub.configure(agents={"defaults": {"toolSelection": mode}})
-    await hub.chat("hi")
+    await hub.chat("Do the usual")
     assert (model.requests[0].tools == ["find_tools"]) == is_few
     assert ("exec" in model.requests[0].tools) != is_few
 
