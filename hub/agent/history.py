@@ -83,7 +83,8 @@ def as_text(message: Message) -> str:
 
 
 def without_calls(message: Message) -> Message:
-    role = "user" if message.role == "tool" else message.role
+    """Calls are told as the user's words, or the model would imitate how they are written."""
+    role = "user" if message.role == "tool" or message.calls else message.role
     return Message(role=role, text=as_text(message), files=message.files)
 
 

@@ -65,6 +65,7 @@ class Situation:
     async def mentions(self, message: Utterance, caller: Caller) -> Mentions:
         folders = [path for path in message.paths if "." not in path.rpartition("/")[2]]
         mentions = {"url": message.urls, "path": message.paths, "folder": folders}
+        mentions["whole_path"] = [path for path in message.paths if not path.startswith(".")]
         mentions["pdf"] = [path for path in message.paths if path.lower().endswith(".pdf")]
         for found in await self._find(self._all, message, self._policy.as_of_now(caller)):
             mentions |= {kind: list(names) for kind, names in found.mentions.items()}

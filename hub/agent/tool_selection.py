@@ -77,6 +77,9 @@ class ToolSelector:
             return Selection(())  # A weak model answers in words only if it can do nothing else.
         if turn and "read" in every and any(not file.is_image for file in turn[0].files):
             chosen = {"read": self._shortest(every["read"])} | chosen
+        if "read" in chosen and any(message.failed for message in turn):
+            # The path may have been misread, and an error may name a better one.
+            chosen = chosen | {"read": self._shortest(every["read"])}
         asked_for = await self._asked_for(every, caller, calls)
         others = (tool for name, tool in chosen.items() if name not in asked_for)
         tools = _within(asked_for.values(), model.window // 3)

@@ -88,7 +88,7 @@ def _open(path: Path, args: Read, call: Call) -> Result | tuple[bytes, str]:
 read.shorten(
     ShortForm(
         "Read a file, or list a folder.",
-        {"path": Argument()},
+        {"path": Argument(mention="whole_path")},
         cues=["@path"],
         hints=["file|folder|directory|workspace|文件|目录"],
     )

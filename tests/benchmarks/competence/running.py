@@ -73,7 +73,8 @@ class Conversation:
 
     def ending(self):
         rows = self.home.rows("SELECT ending FROM turns WHERE session = ?", self.session)
-        return json.loads(rows[0][0] or "{}").get("status")
+        # A stored ending leaves out the usual status.
+        return rows[0][0] and json.loads(rows[0][0]).get("status", "done")
 
     def statuses(self):
         rows = self.home.rows("SELECT caller, status FROM calls WHERE at >= ?", self.home.started)

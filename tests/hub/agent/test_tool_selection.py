@@ -70,7 +70,7 @@ PLAIN = {
     "Run uptime on desk": {"node_run": {"node": ["desk"]}},
     "Take a photo with desk.": {"node_camera": {"node": ["desk"]}},
     "用 desk 拍张照片": {"node_camera": {"node": ["desk"]}},
-    "What does notes/plan.md say?": {"read": {}},
+    "What does notes/plan.md say?": {"read": {"path": ["notes/plan.md"]}},
     "Could you turn off the light in the kitchen?": lights("turn_off", "light.kitchen"),
     "[Ann] study light on": lights("turn_on", "light.study"),
     "Turn off all the lights": lights("turn_off", "all"),

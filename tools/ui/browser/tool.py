@@ -96,7 +96,11 @@ browser.shorten(
     ),
     ShortForm(
         "Save a web page as a PDF file.",
-        {"action": one_of("pdf"), "url": Argument(mention="url"), "path": Argument("Ends in .pdf")},
+        {
+            "action": one_of("pdf"),
+            "url": Argument(mention="url"),
+            "path": Argument("Ends in .pdf", mention="pdf"),
+        },
         cues=["pdf + @url + save|print|make|turn|export|as|存|导出|转", "save|存 + @url + @pdf"],
         changes=True,
     ),
