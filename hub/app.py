@@ -7,30 +7,30 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from hub import upkeep
-from hub.api import setup as api
-from hub.automation import setup as automation
-from hub.channels import setup as channels
-from hub.core import Hub
-from hub.home import Home
-from hub.homeassistant import setup as homeassistant
-from hub.mcp import setup as mcp
-from hub.memory import setup as memory
-from hub.nodes import setup as nodes
-from hub.ops import setup as ops
-from hub.page import setup as page
-from hub.phone import setup as phone
-from hub.runtime import setup as runtime
-from hub.subagents import setup as subagents
-from hub.web import setup as web
-from hub.workers import setup as workers
-from hub.workspace import setup as workspace
-from tools.private import write_private
+from hub.core.api import setup as api
+from hub.core.home import Home
+from hub.core.hub import Hub
+from hub.features.automation import setup as automation
+from hub.features.canvas import setup as canvas
+from hub.features.channels import setup as channels
+from hub.features.control_page import setup as control_page
+from hub.features.home_assistant import setup as home_assistant
+from hub.features.maintenance import setup as maintenance
+from hub.features.mcp import setup as mcp
+from hub.features.memory import setup as memory
+from hub.features.nodes import setup as nodes
+from hub.features.operations import setup as operations
+from hub.features.phone import setup as phone
+from hub.features.runtime import setup as runtime
+from hub.features.sessions import setup as sessions
+from hub.features.workers import setup as workers
+from hub.features.workspace import setup as workspace
+from tools.private_files import write_private
 
 # Each may `need` what an earlier one provided.
 FEATURES = (
-    *(upkeep, api, nodes, phone, runtime, web, workers, workspace, memory, subagents, mcp),
-    *(channels, homeassistant, automation, ops, page),
+    *(maintenance, api, nodes, phone, runtime, canvas, workers, workspace, memory, sessions, mcp),
+    *(channels, home_assistant, automation, operations, control_page),
 )
 
 
@@ -43,7 +43,7 @@ async def running(
     async with AsyncExitStack() as stack:
         stack.enter_context(home.locked())
         if config_file is None and not home.config.exists():
-            write_private(home.config, (files("hub.config") / "template.json5").read_bytes())
+            write_private(home.config, (files("hub.core.config") / "template.json5").read_bytes())
         hub = Hub(home, config_file or home.config, first_start=first_start)
         stack.callback(hub.db.close)
         stack.push_async_callback(hub.client.close)
@@ -58,7 +58,7 @@ async def running(
             await stack.enter_async_context(feature.setup(hub))
 
         stack.push_async_callback(_wind_down, hub)
-        hub.desk.start()
+        hub.approval_service.start()
         hub.agent.start()
         hub.http.open()
         contact = {"pid": os.getpid(), "port": gateway.port, "token": hub.http.local_token}

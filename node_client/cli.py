@@ -15,10 +15,10 @@ from urllib.parse import parse_qs, urlsplit
 
 from node_client.capabilities import NodeError, Options, open_device
 from node_client.capabilities.camera.sources import Source
+from node_client.lifecycle import serve
 from node_client.node import Events
 from node_client.protocol.codes import parse_code
 from node_client.protocol.names import clean_name
-from node_client.serving import serve
 from node_client.state import Address, CannotServe, NodeHome
 
 log = logging.getLogger(__name__)
@@ -128,7 +128,7 @@ def _camera_source(source: str) -> str:
 
 
 def _service(parser: argparse.ArgumentParser, words: list[str], home: NodeHome) -> None:
-    from node_client.service import ACTIONS, ServiceError, node_service
+    from node_client.system_service import ACTIONS, ServiceError, node_service
 
     action = " ".join(words) or "install"
     if action not in ACTIONS:

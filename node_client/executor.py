@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from node_client.capabilities import NodeError, Reply
 from node_client.journal import Journal
 from node_client.protocol.frames import MAX_MESSAGE_BYTES, SLOW_LINK_BYTES_PER_SECOND, TooLarge
-from node_client.protocol.messages import Ack, Call, Expiring, Failure, Message, Result
+from node_client.protocol.messages import Ack, Call, Expiring, Failure, Result, WireMessage
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class _Held:
 
 class Executor:
     def __init__(
-        self, served: Served, journal: Journal, send: Callable[[Message, bytes], None]
+        self, served: Served, journal: Journal, send: Callable[[WireMessage, bytes], None]
     ) -> None:
         self._served = served
         self._journal = journal

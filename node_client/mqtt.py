@@ -24,7 +24,7 @@ Undo = Callable[[], None]
 
 
 @dataclass(frozen=True)
-class Message:
+class MqttMessage:
     topic: str
     payload: bytes
     retain: bool = False
@@ -62,7 +62,7 @@ def check_topic(topic: str, *, wildcards: bool = False) -> str:
 class MqttClient:
     """`async with` connects in the background. Handlers run on the loop that entered it."""
 
-    def __init__(self, broker: Broker, *, will: Message | None = None) -> None:
+    def __init__(self, broker: Broker, *, will: MqttMessage | None = None) -> None:
         self.broker = broker
         self.connected = False
         self.problem: str | None = None
@@ -70,7 +70,7 @@ class MqttClient:
         self.refused = False
         """Whether the broker turned the login down."""
         self._will = will
-        self._handlers: dict[str, list[Callable[[Message], object]]] = {}
+        self._handlers: dict[str, list[Callable[[MqttMessage], object]]] = {}
         self._qos: dict[str, int] = {}
         self._on_connect: list[Callable[[], object]] = []
         self._tasks: set[asyncio.Future[Any]] = set()
@@ -109,7 +109,9 @@ class MqttClient:
             self._call(callback)
         return lambda: self._on_connect.remove(callback)
 
-    def subscribe(self, pattern: str, handler: Callable[[Message], object], qos: int = 0) -> Undo:
+    def subscribe(
+        self, pattern: str, handler: Callable[[MqttMessage], object], qos: int = 0
+    ) -> Undo:
         """A coroutine handler runs as a task. Raises ValueError for a malformed filter."""
         self._handlers.setdefault(check_topic(pattern, wildcards=True), []).append(handler)
         self._qos[pattern] = max(qos, self._qos.get(pattern, 0))
@@ -162,7 +164,7 @@ class MqttClient:
         if connection := self._connection:
             self._call(lambda: self._on_network(tell(connection)))
 
-    def _dispatch(self, message: Message) -> None:
+    def _dispatch(self, message: MqttMessage) -> None:
         for pattern in [each for each in self._handlers if matches(each, message.topic)]:
             for handler in tuple(self._handlers.get(pattern, ())):
                 self._call(handler, message)
@@ -238,7 +240,10 @@ class MqttClient:
         will = Will(last.topic, last.payload, retain=last.retain) if last else None
         tls = await asyncio.to_thread(self.broker.tls_context)
         connection = Connection(
-            self.broker, tls, will, lambda *parts: self._on_home(self._dispatch, Message(*parts))
+            self.broker,
+            tls,
+            will,
+            lambda *parts: self._on_home(self._dispatch, MqttMessage(*parts)),
         )
         try:
             async with connection:

@@ -65,7 +65,7 @@ class Node:
         self.waiting_since: float | None = time.monotonic()
         """When the hub was last missed; None while it answers."""
         self.removed = False
-        will = mqtt.Message(self._topic("status"), topics.WILL)
+        will = mqtt.MqttMessage(self._topic("status"), topics.WILL)
         self.client = mqtt.MqttClient(pairing.broker(), will=will)
 
     async def run(self) -> None:
@@ -111,7 +111,7 @@ class Node:
             self._challenged_at = time.monotonic()
             self._send(self._clock.challenge())
 
-    def _receive(self, incoming: mqtt.Message) -> None:
+    def _receive(self, incoming: mqtt.MqttMessage) -> None:
         if incoming.retain or not (opened := self._opener.open(incoming.topic, incoming.payload)):
             return
         match message := opened.message:
@@ -180,7 +180,7 @@ class Node:
         for event in self._unacknowledged.values():
             self._send(event)
 
-    def _send(self, message: wire.Message, data: bytes = b"") -> None:
+    def _send(self, message: wire.WireMessage, data: bytes = b"") -> None:
         if isinstance(message, wire.Result):
             self._report_change()  # So the hub knows of a new watch by the time the call returns.
         topic = self._topic(topics.ending_to_hub(message))

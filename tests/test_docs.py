@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 from hub.cli.app import app
-from hub.config.loading import check, parse
+from hub.core.config.loading import check, parse
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]

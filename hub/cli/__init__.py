@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     from hub.cli.app import app
-    from hub.errors import ConfigError, HubError
+    from hub.core.errors import ConfigError, HubError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console with a narrow encoding must not turn a reply into a crash.

@@ -8,8 +8,8 @@ import typer
 
 from hub.cli.client import HubClient
 from hub.cli.common import JsonOption, print_json, print_table
-from hub.errors import HubError
-from hub.text import describe_call, printable, visible
+from hub.core.errors import HubError
+from hub.core.escaping import describe_call, printable, visible
 
 app = typer.Typer()
 RequestId = Annotated[str, typer.Argument(metavar="ID", help="As `nodehub approvals` shows it.")]

@@ -64,7 +64,7 @@ def call(
         print(describe_request(approval))
         answer = None
         if sys.stdin.isatty() and sys.stdout.isatty():
-            from hub.cli.terminal.questions import ask_approval
+            from hub.cli.terminal.input import ask_approval
 
             answer = ask_approval(can_remember=approval["canRemember"])
         if answer is None:

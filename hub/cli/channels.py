@@ -7,8 +7,8 @@ import typer
 
 from hub.cli.client import HubClient
 from hub.cli.common import JsonOption, print_json, print_table
-from hub.errors import HubError
-from hub.text import visible
+from hub.core.errors import HubError
+from hub.core.escaping import visible
 
 LOGIN_SECONDS = 180
 

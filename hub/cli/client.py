@@ -6,8 +6,8 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from hub.errors import HubError
-from hub.home import Home
+from hub.core.errors import HubError
+from hub.core.home import Home
 
 
 class HubDown(HubError):

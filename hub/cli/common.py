@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hub.text import visible
+from hub.core.escaping import visible
 
 WAITING_FOR_APPROVAL = 3
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -13,7 +13,7 @@ def mcp() -> None:
     import asyncio
 
     from hub.cli.client import HubClient
-    from hub.mcp.stdio import serve_stdio
+    from hub.features.mcp.stdio_proxy import serve_stdio
 
     if sys.stdin.isatty():
         print(

@@ -10,9 +10,9 @@ import typer
 
 from hub.cli.client import HubClient
 from hub.cli.common import JsonOption, print_json, print_table
-from hub.errors import HubError
-from hub.home import Home
-from hub.text import visible
+from hub.core.errors import HubError
+from hub.core.escaping import visible
+from hub.core.home import Home
 
 NODE_ANSWERS_WITHIN_SECONDS = 30
 
@@ -30,7 +30,7 @@ def pair(
     as_json: JsonOption = False,
 ) -> None:
     """Pair a phone or computer: print a code and its QR, or enter the code that a node shows."""
-    from hub.nodes.invitation_text import invitation_text
+    from hub.features.nodes.invitation_text import invitation_text
 
     hub = HubClient()
     invitation = hub.post("/api/nodes/pair", {"code": " ".join(code)} if code else {})
@@ -145,6 +145,6 @@ def worker(
     ] = None,
 ) -> None:
     """Run search, fetch or the browser on this machine, for a hub on another."""
-    from hub.workers.command import run_worker
+    from hub.features.workers.command import run_worker
 
     run_worker(Home.locate().root, groups, code, hub, name, chromium)

@@ -10,9 +10,9 @@ import typer
 
 from hub.cli.client import HubClient
 from hub.cli.common import ConfigOption, JsonOption, print_json
-from hub.errors import ConfigError, HubError
-from hub.home import Home
-from hub.text import visible
+from hub.core.errors import ConfigError, HubError
+from hub.core.escaping import visible
+from hub.core.home import Home
 
 app = typer.Typer()
 config_app = typer.Typer(no_args_is_help=True)
@@ -55,7 +55,7 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     import asyncio
     from dataclasses import asdict
 
-    from hub.ops.doctor.checks import examine
+    from hub.features.doctor.checks import examine
 
     findings = asyncio.run(examine(Home.locate(), config))
     failed = any(finding.level == "fail" for finding in findings)
@@ -82,7 +82,7 @@ def import_openclaw(
 
     from pydantic.alias_generators import to_camel
 
-    from hub.ops.openclaw.importing import bring_over
+    from hub.features.openclaw_import.importing import bring_over
 
     home = Home.locate()
     report = bring_over(file.expanduser(), home, config or home.config, dry_run=dry_run)
@@ -110,7 +110,7 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Save the config, keys, database, workspaces and media in one file. The hub may be running."""
-    from hub.ops.backup import create, places_outside
+    from hub.features.backup.archive import create, places_outside
 
     home = Home.locate()
     try:
@@ -139,7 +139,7 @@ def restore(
     ] = None,
 ) -> None:
     """Bring a backup back, with the hub stopped. What it replaces is kept."""
-    from hub.ops.restore import restore
+    from hub.features.backup.restore import restore
 
     home = Home.locate()
     done = restore(home, file, outside=outside)
@@ -163,7 +163,7 @@ def service(
     config: ConfigOption = None,
 ) -> None:
     """Keep the hub running as a user service: systemd, launchd or a Windows logon task."""
-    from hub.ops.hub_service import manage_hub
+    from hub.features.operations.system_service import manage_hub
 
     print(manage_hub(action, Home.locate(), config and config.expanduser().absolute()))
 
@@ -171,7 +171,7 @@ def service(
 @config_app.command("get")
 def get_value(key: KeyArgument, config: ConfigOption = None) -> None:
     """Print a value as JSON, as the file has it: ${ENV} is not expanded."""
-    from hub.ops.config_file import parse_key, written
+    from hub.features.operations.config_file import parse_key, written
 
     path = config or Home.locate().config
     if (value := written(path, parse_key(key))) is None:
@@ -186,7 +186,7 @@ def set_value(
     config: ConfigOption = None,
 ) -> None:
     """Set a value, if the config is valid with it. Says if a running hub needs a restart."""
-    from hub.ops import config_file
+    from hub.features.operations import config_file
 
     home = Home.locate()
     path = config or config_file.ensure(home)
@@ -198,7 +198,7 @@ def set_value(
 @config_app.command("unset")
 def unset_value(key: KeyArgument, config: ConfigOption = None) -> None:
     """Remove a key, so that its default applies."""
-    from hub.ops import config_file
+    from hub.features.operations import config_file
 
     home = Home.locate()
     config_file.remove(config or home.config, home.env, config_file.parse_key(key))

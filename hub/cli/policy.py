@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from hub.cli.common import AgentOption, ConfigOption, JsonOption, print_json, print_table
-from hub.errors import ConfigError, HubError
-from hub.home import Home
+from hub.core.errors import ConfigError, HubError
+from hub.core.home import Home
 
 app = typer.Typer()
 
@@ -27,10 +27,10 @@ def policy(
     as_json: JsonOption = False,
 ) -> None:
     """Show which tools are allowed, and the rule that decides each. Needs no running hub."""
-    from hub.config.loading import check, load
-    from hub.policy.decide import decide
-    from hub.policy.names import BUILT_IN, GROUP_OF
-    from hub.providers.catalog import configured_models
+    from hub.core.config.loading import check, load
+    from hub.core.policy.decide import decide
+    from hub.core.policy.names import BUILT_IN, GROUP_OF
+    from hub.core.providers.catalog import configured_models
     from tools.caller import Principal
 
     home = Home.locate()

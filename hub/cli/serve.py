@@ -5,8 +5,8 @@ import gc
 import typer
 
 from hub.cli.common import ConfigOption
-from hub.errors import HubError
-from hub.home import Home
+from hub.core.errors import HubError
+from hub.core.home import Home
 
 app = typer.Typer()
 
@@ -18,15 +18,15 @@ def serve(config: ConfigOption = None) -> None:
     gc.disable()
     import asyncio
 
-    from hub import serving
+    from hub.cli import foreground
 
-    asyncio.run(serving.serve(Home.locate(), config and config.expanduser().absolute()))
+    asyncio.run(foreground.serve(Home.locate(), config and config.expanduser().absolute()))
 
 
 @app.command()
 def token(config: ConfigOption = None) -> None:
     """Print the gateway token, with which scripts use the HTTP API as an owner."""
-    from hub.config.loading import load
+    from hub.core.config.loading import load
 
     home = Home.locate()
     made = home.keys / "gateway-token"

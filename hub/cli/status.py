@@ -6,7 +6,7 @@ import typer
 
 from hub.cli.client import HubClient, HubDown
 from hub.cli.common import JsonOption, print_json, print_table
-from hub.home import Home
+from hub.core.home import Home
 
 app = typer.Typer()
 _PATIENCE_SECONDS = 10

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from hub.cli.common import ConfigOption, JsonOption, print_json, print_table
-from hub.errors import HubError
-from hub.home import Home
+from hub.core.errors import HubError
+from hub.core.home import Home
 
 app = typer.Typer()
 secret = typer.Typer(help="Store passwords that the browser types but the model never sees.")
@@ -101,8 +101,8 @@ def open_window(
     import asyncio
 
     from hub.cli.client import HubClient
-    from hub.config.loading import load
-    from hub.config.sections.web import web_settings
+    from hub.core.config.loading import load
+    from hub.core.config.sections.web import web_settings
     from tools.ui.browser.window import show_window
     from tools.web.settings import PROFILE_NAME, WebSettings
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from node_client.protocol.messages import Message, parse
+from node_client.protocol.messages import WireMessage, parse
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class TooLarge(ValueError):
 
 
 class Opened(NamedTuple):
-    message: Message
+    message: WireMessage
     data: bytes
 
 
@@ -43,7 +43,7 @@ class Sealer:
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
 
-    def seal(self, topic: str, message: Message, data: bytes = b"") -> list[bytes]:
+    def seal(self, topic: str, message: WireMessage, data: bytes = b"") -> list[bytes]:
         header = message.model_dump_json().encode()
         plain = memoryview(b"".join((_LENGTH.pack(len(header)), header, data)))
         if len(plain) > MAX_MESSAGE_BYTES:

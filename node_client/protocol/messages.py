@@ -60,11 +60,11 @@ class Declaration(Wire):
     shares: tuple[str, ...] = Field((), max_length=256)
 
 
-class Message(Wire):
+class WireMessage(Wire):
     id: Word = Field(default_factory=new_id)
 
 
-class Welcome(Message):
+class Welcome(WireMessage):
     type: Literal["welcome"] = "welcome"
     hub: Word
     hub_name: str
@@ -75,24 +75,24 @@ class Welcome(Message):
     broker: BrokerLogin | None = None
 
 
-class Challenge(Message):
+class Challenge(WireMessage):
     type: Literal["challenge"] = "challenge"
 
 
-class HubTime(Message):
+class HubTime(WireMessage):
     type: Literal["time"] = "time"
     now: Time
 
 
-class Ping(Message):
+class Ping(WireMessage):
     type: Literal["ping"] = "ping"
 
 
-class Removed(Message):
+class Removed(WireMessage):
     type: Literal["removed"] = "removed"
 
 
-class Expiring(Message):
+class Expiring(WireMessage):
     exp: Time
 
 
@@ -137,13 +137,13 @@ class Event(Expiring):
     data: dict[str, Any] = Field(default_factory=dict)
 
 
-def parse(header: bytes) -> Message:
+def parse(header: bytes) -> WireMessage:
     """Raises ValueError for a malformed header or an unknown type."""
     return _any_message().validate_json(header)
 
 
 @cache
-def _any_message() -> TypeAdapter[Message]:
+def _any_message() -> TypeAdapter[WireMessage]:
     to_node = Welcome | HubTime | Ping | Removed | Call | Poll | Cancel
     to_hub = Challenge | Status | Result | Event
     return TypeAdapter(Annotated[to_node | to_hub | Ack, Field(discriminator="type")])

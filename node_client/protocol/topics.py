@@ -1,6 +1,6 @@
 """Which MQTT topic carries which message."""
 
-from node_client.protocol.messages import Ack, Call, Event, Message, Result
+from node_client.protocol.messages import Ack, Call, Event, Result, WireMessage
 
 TO_NODE = ("camera", "screen", "command")
 TO_HUB = ("reply", "event", "status")
@@ -14,12 +14,12 @@ def topic(hub: str, node: str, ending: str) -> str:
     return f"nodehub/{hub}/node/{node}/{ending}"
 
 
-def ending_to_node(message: Message) -> str:
+def ending_to_node(message: WireMessage) -> str:
     family = message.command.partition(".")[0] if isinstance(message, Call) else ""
     return family if family in TO_NODE else "command"
 
 
-def ending_to_hub(message: Message) -> str:
+def ending_to_hub(message: WireMessage) -> str:
     if isinstance(message, Ack | Result):
         return "reply"
     return "event" if isinstance(message, Event) else "status"

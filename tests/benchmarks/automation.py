@@ -10,7 +10,7 @@ from pathlib import Path
 
 from node_client.broker import Broker
 from node_client.mqtt import MqttClient
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.figure import Measurement
 from tests.support.automation import add, step
 from tests.support.hubs import HubProcess
 from tests.support.model import ScriptedModel
@@ -75,8 +75,8 @@ async def _figures(hub, url):
             noise.kill()
             await noise.wait()
     return [
-        Figure("MQTT event to a rule's first step", quiet, "ms", at_most=10),
-        Figure("The same among 2,000 unmatched events a second", busy, "ms", at_most=10),
+        Measurement("MQTT event to a rule's first step", quiet, "ms", at_most=10),
+        Measurement("The same among 2,000 unmatched events a second", busy, "ms", at_most=10),
     ]
 
 

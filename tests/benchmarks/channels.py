@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.figure import Measurement
 from tests.support.chatting import connected
 from tests.support.hubs import HubProcess
 from tests.support.model import ScriptedModel
@@ -29,10 +29,10 @@ async def measure():
                 await hub.stop()
                 await hub.http.aclose()
     return [
-        Figure(
+        Measurement(
             "Telegram message to answer, instant model, median", statistics.median(delays), "ms"
         ),
-        Figure("Hub memory with Telegram, after 50 turns", memory, "MiB"),
+        Measurement("Hub memory with Telegram, after 50 turns", memory, "MiB"),
     ]
 
 

@@ -7,9 +7,9 @@ import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from hub import upkeep
-from hub.store.sessions import Message
-from tests.benchmarks.figure import Figure, median_ms
+from hub.core.store.sessions import Message
+from hub.features.maintenance import setup
+from tests.benchmarks.figure import Measurement, median_ms
 from tests.support.gadgets import Gadget
 from tests.support.hubs import LocalHub
 from tests.support.model import ScriptedModel
@@ -96,7 +96,7 @@ async def at_scale(scale):
         stack.push_async_callback(hub.http.aclose)
         await hub.start()
         await fill(hub, stack, {name: count * scale for name, count in USUAL.items()})
-        await upkeep.load_model(hub.core)
+        await setup.load_model(hub.core)
         gc.freeze()  # As `nodehub serve` does once its modules have loaded.
         stalls = []
         stack.callback(asyncio.create_task(watch_stalls(stalls)).cancel)
@@ -111,7 +111,7 @@ async def measure():
     usual, _ = await at_scale(1)
     large, stall = await at_scale(10)
     figures = [
-        Figure(
+        Measurement(
             f"Ten times the size: {name}, {usual[name][0]:.1f} to {ms:.1f} ms",
             ms / usual[name][0],
             "x",
@@ -119,4 +119,4 @@ async def measure():
         )
         for name, (ms, most) in large.items()
     ]
-    return [*figures, Figure("Ten times the size: the loop's longest stall", stall, "ms", 100)]
+    return [*figures, Measurement("Ten times the size: the loop's longest stall", stall, "ms", 100)]

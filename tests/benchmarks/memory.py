@@ -8,8 +8,8 @@ import time
 from itertools import count
 from pathlib import Path
 
-from hub.policy.names import BUILT_IN
-from tests.benchmarks.figure import Figure
+from hub.core.policy.names import BUILT_IN
+from tests.benchmarks.figure import Measurement
 from tests.support.callers import write
 from tests.support.hubs import LocalHub
 from tests.support.model import ScriptedModel
@@ -57,10 +57,14 @@ async def searching(hub, files):
         after_edit.append(await timed(hub, question))
     name = f"Memory search, {NOTES:,} notes in {files:,} files"
     return [
-        Figure(f"{name}: median", statistics.median(times), "ms", at_most=20),
-        Figure(f"{name}: 95th percentile", statistics.quantiles(times, n=20)[-1], "ms", at_most=20),
-        Figure(f"{name}: median after an edit", statistics.median(after_edit), "ms", at_most=20),
-        Figure(f"{name}: the first, which builds the index", first, "ms"),
+        Measurement(f"{name}: median", statistics.median(times), "ms", at_most=20),
+        Measurement(
+            f"{name}: 95th percentile", statistics.quantiles(times, n=20)[-1], "ms", at_most=20
+        ),
+        Measurement(
+            f"{name}: median after an edit", statistics.median(after_edit), "ms", at_most=20
+        ),
+        Measurement(f"{name}: the first, which builds the index", first, "ms"),
     ]
 
 
@@ -71,7 +75,7 @@ async def prompt_size(hub, model):
     tools = [{"type": "function", "function": vars(schema)} for schema in schemas]
     sent = model.requests[-1].system + json.dumps(tools, separators=(",", ":"), ensure_ascii=False)
     name = f"System prompt and {len(tools)} tool schemas"
-    return Figure(name, len(sent.encode()), "bytes", at_most=16_000)
+    return Measurement(name, len(sent.encode()), "bytes", at_most=16_000)
 
 
 async def measure():

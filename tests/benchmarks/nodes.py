@@ -12,8 +12,8 @@ import cv2
 import numpy
 import psutil
 
-from hub.nodes.service import Nodes
-from tests.benchmarks.figure import Figure, median_ms
+from hub.features.nodes.service import Nodes
+from tests.benchmarks.figure import Measurement, median_ms
 from tests.support.cameras import write_video
 from tests.support.gadgets import Gadget
 from tests.support.hubs import HubProcess, LocalHub
@@ -24,7 +24,7 @@ from tests.support.programs import eventually
 CROWD = 1000
 
 
-async def measure() -> list[Figure]:
+async def measure() -> list[Measurement]:
     with tempfile.TemporaryDirectory() as name:
         return [*await _one_node(Path(name)), *await _a_crowd(Path(name))]
 
@@ -68,10 +68,16 @@ async def _one_node(folder):
         process = psutil.Process(node.process.pid)
         await eventually(lambda: not process.children())
         return [
-            Figure("Node call, median (device.info, embedded broker, TLS)", bare, "ms", at_most=5),
-            Figure("node_notify by HTTP, stored on both sides, median", whole, "ms"),
-            Figure("1080p photo by HTTP from an open camera, median", picture, "ms", at_most=100),
-            Figure("Idle node, after those calls", process.memory_info().rss / 2**20, "MiB", 55),
+            Measurement(
+                "Node call, median (device.info, embedded broker, TLS)", bare, "ms", at_most=5
+            ),
+            Measurement("node_notify by HTTP, stored on both sides, median", whole, "ms"),
+            Measurement(
+                "1080p photo by HTTP from an open camera, median", picture, "ms", at_most=100
+            ),
+            Measurement(
+                "Idle node, after those calls", process.memory_info().rss / 2**20, "MiB", 55
+            ),
         ]
 
 
@@ -102,8 +108,8 @@ async def _a_crowd(folder):
         began = time.perf_counter()
         await eventually(all_online, timeout=300)
         return [
-            Figure(f"Nodes that answer, of {CROWD}", answered, "nodes", at_least=CROWD),
-            Figure(f"Calling all {CROWD} by HTTP, ten at a time", took, "s"),
-            Figure(f"Hub with {CROWD} nodes", memory.rss / 2**20, "MiB"),
-            Figure(f"All {CROWD} back after a restart", time.perf_counter() - began, "s"),
+            Measurement(f"Nodes that answer, of {CROWD}", answered, "nodes", at_least=CROWD),
+            Measurement(f"Calling all {CROWD} by HTTP, ten at a time", took, "s"),
+            Measurement(f"Hub with {CROWD} nodes", memory.rss / 2**20, "MiB"),
+            Measurement(f"All {CROWD} back after a restart", time.perf_counter() - began, "s"),
         ]

@@ -9,23 +9,23 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.figure import Measurement
 from tests.support.hubs import HubProcess
 from tests.support.model import ScriptedModel
 
 FLOOD = "yes 'a line of output, 一行输出' | head -c 1000000000"
 
 
-async def measure() -> list[Figure]:
+async def measure() -> list[Measurement]:
     with tempfile.TemporaryDirectory() as name:
         hub = HubProcess(Path(name) / "hub", ScriptedModel(), {})
         try:
             await hub.start()
             await _until_idle(psutil.Process(hub.process.pid))
-            figures = [Figure("exec over HTTP, judged and run", await _median_ms(hub), "ms")]
+            figures = [Measurement("exec over HTTP, judged and run", await _median_ms(hub), "ms")]
             if shutil.which("bwrap"):
                 sandboxed = await _median_ms(hub, host="sandbox")
-                figures.append(Figure("The same in bubblewrap", sandboxed, "ms"))
+                figures.append(Measurement("The same in bubblewrap", sandboxed, "ms"))
             return figures + await _flood(hub)
         finally:
             await hub.http.aclose()
@@ -58,6 +58,8 @@ async def _flood(hub):
         await asyncio.sleep(0.02)
     assert running.result().details["exitCode"] == 0
     return [
-        Figure("Hub memory added by 1 GB of output", (peak - before) / 2**20, "MiB", at_most=20),
-        Figure("Time to take in 1 GB of output", time.perf_counter() - began, "s"),
+        Measurement(
+            "Hub memory added by 1 GB of output", (peak - before) / 2**20, "MiB", at_most=20
+        ),
+        Measurement("Time to take in 1 GB of output", time.perf_counter() - began, "s"),
     ]

@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.figure import Measurement
 from tests.soak.run import soak
 
 SECONDS = float(os.environ.get("NODEHUB_SOAK_SECONDS", 900))
@@ -27,7 +27,7 @@ def growth(samples):
             statistics.median(sample[metric] for sample in part) / scale
             for part in (samples[quarter : 2 * quarter], samples[-quarter:])
         )
-        yield Figure(f"Soak: rise in {name}, from {early:.0f}", late - early, unit, most)
+        yield Measurement(f"Soak: rise in {name}, from {early:.0f}", late - early, unit, most)
 
 
 def left_over(before, after):
@@ -35,7 +35,7 @@ def left_over(before, after):
     for name in ("tasks", "open files"):
         metric, unit, *_ = WATCHED[name]
         rise = after[metric] - before[metric]
-        yield Figure(f"Soak: rise in {name} at rest, from {before[metric]:.0f}", rise, unit, 5)
+        yield Measurement(f"Soak: rise in {name} at rest, from {before[metric]:.0f}", rise, unit, 5)
 
 
 async def measure():
@@ -44,16 +44,22 @@ async def measure():
     kinds = Counter(token.partition("_")[0] for token in report.told)
     events, hooks = kinds.pop("sensor"), kinds.pop("hook")
     return [
-        Figure("Soak: chat messages", kinds.total(), ""),
-        Figure("Soak: hook calls", hooks, ""),
-        Figure("Soak: MQTT events", events, ""),
-        *(Figure(f"Soak: faults, {fault}", count, "") for fault, count in report.faults.items()),
-        *(Figure(f"Soak: told {doubt!r}", count, "") for doubt, count in report.doubts.items()),
-        Figure("Soak: actions that ran", len(report.runs), ""),
-        Figure("Soak: actions that ran twice", len(report.repeated), "", at_most=0),
-        Figure("Soak: messages, jobs and approvals lost", len(report.lost), "", at_most=0),
-        Figure("Soak: pairings lost", len(report.lost_pairings), "", at_most=0),
-        Figure("Soak: tracebacks in the log", len(report.tracebacks), "", at_most=0),
+        Measurement("Soak: chat messages", kinds.total(), ""),
+        Measurement("Soak: hook calls", hooks, ""),
+        Measurement("Soak: MQTT events", events, ""),
+        *(
+            Measurement(f"Soak: faults, {fault}", count, "")
+            for fault, count in report.faults.items()
+        ),
+        *(
+            Measurement(f"Soak: told {doubt!r}", count, "")
+            for doubt, count in report.doubts.items()
+        ),
+        Measurement("Soak: actions that ran", len(report.runs), ""),
+        Measurement("Soak: actions that ran twice", len(report.repeated), "", at_most=0),
+        Measurement("Soak: messages, jobs and approvals lost", len(report.lost), "", at_most=0),
+        Measurement("Soak: pairings lost", len(report.lost_pairings), "", at_most=0),
+        Measurement("Soak: tracebacks in the log", len(report.tracebacks), "", at_most=0),
         *growth(report.samples),
         *left_over(*report.at_rest),
     ]

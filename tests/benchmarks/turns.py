@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.figure import Figure, median_ms
+from tests.benchmarks.figure import Measurement, median_ms
 from tests.support.gadgets import Gadget
 from tests.support.hubs import HubProcess
 from tests.support.model import ScriptedModel, call
@@ -133,9 +133,12 @@ async def measure(nanobot=None):
             await hub.http.aclose()
     figures = []
     for (label, (unit, share)), mine, other in zip(MEASURES.items(), own, theirs, strict=True):
-        figures.append(Figure(label, mine, unit, 16 if unit == "KB" else None))
+        figures.append(Measurement(label, mine, unit, 16 if unit == "KB" else None))
         if other:
-            figures.append(Figure(f"{label}: nanobot", other, unit))
-            figures.append(Figure(f"{label}: ratio", mine / other, "x", share))
-    figures.append(Figure("Memory once a node has then paired", with_node, "MiB"))
-    return [*figures, Figure("/tools/invoke (session_status), median", invoked, "ms", at_most=3)]
+            figures.append(Measurement(f"{label}: nanobot", other, unit))
+            figures.append(Measurement(f"{label}: ratio", mine / other, "x", share))
+    figures.append(Measurement("Memory once a node has then paired", with_node, "MiB"))
+    return [
+        *figures,
+        Measurement("/tools/invoke (session_status), median", invoked, "ms", at_most=3),
+    ]

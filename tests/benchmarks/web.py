@@ -5,14 +5,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.figure import Figure
+from tests.benchmarks.figure import Measurement
 from tests.support.hubs import LocalHub
 from tests.support.model import ScriptedModel
 from tests.support.web import ALLOWED
 from tests.support.website import serve_site
 
 
-async def measure() -> list[Figure]:
+async def measure() -> list[Measurement]:
     with tempfile.TemporaryDirectory() as folder, serve_site() as site:
         hub = LocalHub(Path(folder), ScriptedModel(), ALLOWED)
 
@@ -31,12 +31,12 @@ async def measure() -> list[Figure]:
             await hub.http.aclose()
             await hub.stop()
     return [
-        Figure("Browser: first page, with Chromium's start", cold, "ms"),
-        Figure(
+        Measurement("Browser: first page, with Chromium's start", cold, "ms"),
+        Measurement(
             "Browser: warm screenshot and snapshot, median",
             statistics.median(shots),
             "ms",
             at_most=300,
         ),
-        Figure("Fetch: a local article, median", statistics.median(reads), "ms"),
+        Measurement("Fetch: a local article, median", statistics.median(reads), "ms"),
     ]

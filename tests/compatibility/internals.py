@@ -7,11 +7,11 @@ from typer.main import get_command
 
 from hub.app import running
 from hub.cli.app import app
-from hub.config.loading import check, parse
-from hub.config.schema import Config
-from hub.home import Home
+from hub.core.config.loading import check, parse
+from hub.core.config.schema import Config
+from hub.core.home import Home
 from node_client.cli import _parser
-from node_client.service import ACTIONS
+from node_client.system_service import ACTIONS
 
 
 def hub_command():

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from zeroconf import NonUniqueNameException
 
-from hub.nodes.beacon import Beacon
+from hub.features.nodes.mdns import Announcer
 from node_client.discovery import NAME_ATTEMPTS, label
 from tests.support.programs import eventually
 
@@ -44,9 +44,9 @@ async def advertising(monkeypatch):
     responder, links = Responder(), Links()
     for name in ("AsyncZeroconf", "AsyncServiceBrowser"):
         monkeypatch.setattr(f"node_client.discovery.{name}", lambda *_, **__: responder)
-    monkeypatch.setattr("hub.nodes.beacon.CHECK_SECONDS", 0.01)
+    monkeypatch.setattr("hub.features.nodes.mdns.CHECK_SECONDS", 0.01)
     tasks = []
-    yield responder, links, lambda: tasks.append(asyncio.create_task(Beacon(links, "id").run()))
+    yield responder, links, lambda: tasks.append(asyncio.create_task(Announcer(links, "id").run()))
     assert not tasks[0].done()
     tasks[0].cancel()
 

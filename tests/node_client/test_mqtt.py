@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from paho.mqtt.client import topic_matches_sub
 
 from node_client.broker import Broker
-from node_client.mqtt import Message, MqttClient, check_topic, matches
+from node_client.mqtt import MqttClient, MqttMessage, check_topic, matches
 from tests.support.programs import eventually
 
 
@@ -23,7 +23,7 @@ async def test_it_connects_to_a_late_broker_and_resubscribes_after_a_restart(mos
 
         for _ in range(2):
             mosquitto.restart()
-            assert await heard.get() == Message("house/door", b"open")
+            assert await heard.get() == MqttMessage("house/door", b"open")
 
 
 async def test_a_stored_message_is_marked_and_an_undone_subscription_is_silent(mosquitto):
@@ -35,7 +35,7 @@ async def test_a_stored_message_is_marked_and_an_undone_subscription_is_silent(m
         client.subscribe("lamp", lambda _: 1 / 0)
         client.subscribe("lamp", heard.put_nowait)
 
-        assert await heard.get() == Message("lamp", b"on", retain=True)
+        assert await heard.get() == MqttMessage("lamp", b"on", retain=True)
     assert unwanted == []
 
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from node_client.service import Service, ServiceError, manage
+from node_client.system_service import Service, ServiceError, manage
 
 ANALYZE = shutil.which("systemd-analyze")
 RECORDER = """#!/bin/sh

@@ -1,6 +1,6 @@
 """People other than the owner at the terminal, as a chat bridge presents them to the hub."""
 
-from hub.agent.turns import Inbound
+from hub.core.agent.turns import Inbound
 from tools.caller import Address, Caller, Principal
 
 

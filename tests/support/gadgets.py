@@ -4,9 +4,9 @@ import asyncio
 from contextlib import closing, suppress
 
 from node_client.capabilities import Reply
-from node_client.dialing import ask_to_pair
 from node_client.journal import Journal
 from node_client.node import Events, Node
+from node_client.pairing_http import ask_to_pair
 from node_client.protocol.handshake import NodeSide
 from tests.support.nodes import invite
 

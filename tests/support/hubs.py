@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import httpx
 
 from hub.app import running
-from hub.home import Home
+from hub.core.home import Home
 from tests.support.programs import PATIENCE, eventually, free_port, installed
-from tools.private import write_private
+from tools.private_files import write_private
 
 TOKEN = "test-gateway-token"
 # Loading the system's certificates for every client would take longer than most tests.

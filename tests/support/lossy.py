@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from hub.bus.guard import read_packet
+from hub.core.bus.packet_guard import read_packet
 
 
 class LossyBroker:

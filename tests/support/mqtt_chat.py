@@ -3,7 +3,8 @@
 import base64
 import json
 
-from hub.bus.client import Broker, MqttClient
+from node_client.broker import Broker
+from node_client.mqtt import MqttClient
 from tests.support.chat import Platform, Upload
 from tests.support.programs import eventually
 

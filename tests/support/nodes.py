@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from node_client.capabilities import Options, open_device
+from node_client.lifecycle import serve
 from node_client.node import Events
-from node_client.serving import serve
 from node_client.state import Address, NodeHome
 from tests.support.hubs import run_command
 from tests.support.programs import eventually, installed

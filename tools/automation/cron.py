@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from tools.automation import words
+from tools.automation import descriptions
 from tools.automation.drafts import ActionParams, Object, as_tool_error, draft
-from tools.automation.manage import Shelf, usual_name
+from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.openclaw import flatten_job
 from tools.automation.registry import Registry
 from tools.automation.schedule import CLOCK, DAY, Schedule, seconds, zone_named
@@ -56,7 +56,7 @@ class Cron(ActionParams):
 async def cron(args: Cron, call: Call, registry: Registry) -> Result | str:
     """Reminders and scheduled jobs. Add with when (or at/every/cron) and text, prompt or steps."""
     if args.action != "wake":
-        return await Shelf("job", call, registry).do(args.action, args)
+        return await AutomationManager("job", call, registry).do(args.action, args)
     if not args.text:
         raise ToolError("wake needs text.", "invalid_arguments")
     if is_unattended(call):
@@ -68,10 +68,12 @@ async def cron(args: Cron, call: Call, registry: Registry) -> Result | str:
 @cron.guard
 async def _(args: Cron, call: Call, registry: Registry) -> Ask | None:
     if args.action == "run":
-        return await Shelf("job", call, registry).review_run(args)
+        return await AutomationManager("job", call, registry).review_run(args)
     if args.action not in {"add", "update"}:
         return None
-    old = Shelf("job", call, registry).editable(args) if args.action == "update" else None
+    old = (
+        AutomationManager("job", call, registry).editable(args) if args.action == "update" else None
+    )
     with as_tool_error():
         args = _with_exact_time(args, old.schedule if old else None, registry)
         schedule = _schedule(args, old.schedule if old else None, registry)
@@ -124,7 +126,7 @@ def _occasion(args: Cron, schedule: Schedule, call: Call, registry: Registry) ->
     if schedule.cron:
         return None
     say = call.principal.say
-    text = words.interval(schedule.every, say) if schedule.every else say("Once", "执行一次")
+    text = descriptions.interval(schedule.every, say) if schedule.every else say("Once", "执行一次")
     return f"{text} ({args.at}, {schedule.zone(registry.zone).key})" if args.at else text
 
 

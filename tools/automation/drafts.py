@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
-from tools.automation import templates, words
+from tools.automation import descriptions, templates
 from tools.automation.registry import Registry
 from tools.automation.spec import TOOL_OF, Action, Automation, Kind, Step, is_unattended
 from tools.caller import Call
@@ -128,10 +128,10 @@ async def draft(
         return None
     lines = [f"{ask.action} ({ask.where})" for ask in fresh]
     say = call.principal.say
-    occasion = occasion or words.when(item, registry.zone, say)
+    occasion = occasion or descriptions.when(item, registry.zone, say)
     heading = say("Let it do this each time, unasked:", "允许它每次不经询问就执行：")
     return Ask(
-        action="\n".join([f"{occasion}: {words.does(action, say)}", heading, *lines]),
+        action="\n".join([f"{occasion}: {descriptions.does(action, say)}", heading, *lines]),
         where=f"{kind} “{item.name}”",
         why="; ".join(dict.fromkeys(ask.why for ask in fresh)),
     )
@@ -202,7 +202,7 @@ def _name(
         return old.name
     if not name:
         name = " ".join(
-            (action.text or action.prompt or words.does(action, call.principal.say)).split()
+            (action.text or action.prompt or descriptions.does(action, call.principal.say)).split()
         )
         return name if len(name) <= 40 else name[:39] + "…"
     for other in registry.all(kind):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from tools.automation import words
+from tools.automation import descriptions
 from tools.automation.drafts import ActionParams
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Kind, Run, is_unattended
@@ -38,7 +38,7 @@ def visible_to(caller: Caller, items: list[Automation]) -> list[Automation]:
     return [item for item in items if item.caller.principal.id == caller.principal.id]
 
 
-class Shelf:
+class AutomationManager:
     """The automations of one kind, as one caller may see and manage them."""
 
     def __init__(self, kind: Kind, call: Call, registry: Registry) -> None:
@@ -151,12 +151,12 @@ class Shelf:
 
     def _line(self, item: Automation, *, brief: bool = False) -> str:
         say, zone = self._say, self._registry.zone
-        sentence = words.sentence(item, zone, say)
+        sentence = descriptions.sentence(item, zone, say)
         if brief and len(sentence) > 400:
             sentence = sentence[:400] + "…"
         parts = [f"“{item.name}” (id {item.id}).", sentence]
         if due := self._registry.next_run(item):
-            at = words.moment(due, item.schedule.zone(zone) if item.schedule else zone)
+            at = descriptions.moment(due, item.schedule.zone(zone) if item.schedule else zone)
             parts.append(say(f"Next run: {at}.", f"下次运行：{at}。"))
         elif not item.enabled:
             parts.append(say("Not active.", "未启用。"))
@@ -165,7 +165,7 @@ class Shelf:
         return " ".join(parts)
 
     def _run_line(self, run: Run) -> str:
-        at = words.moment(run.started, self._registry.zone)
+        at = descriptions.moment(run.started, self._registry.zone)
         delivery = f", message {run.delivery}" if run.delivery else ""
         return f"{at} ({run.cause}) {run.status}{delivery}: {run.summary}".removesuffix(": ")
 
@@ -187,8 +187,8 @@ class Shelf:
             "name": item.name,
             "enabled": item.enabled,
             "source": "config" if item.in_config else "chat",
-            "when": words.when(item, self._registry.zone, self._say),
-            "does": words.does(item.action, self._say),
+            "when": descriptions.when(item, self._registry.zone, self._say),
+            "does": descriptions.does(item.action, self._say),
             "createdBy": item.caller.principal.id,
             "nextRun": self._iso(self._registry.next_run(item), item),
             "path": f"/hooks/{item.name}" if item.hook else None,

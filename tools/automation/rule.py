@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.automation.drafts import ActionParams, Object, as_maker, as_tool_error, draft, given
-from tools.automation.manage import Shelf, usual_name
+from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Rule
 from tools.caller import Call
@@ -59,18 +59,22 @@ async def rule(args: RuleParams, call: Call, registry: Registry) -> Result:
     """On an event, run steps, then send text with their photos to this chat (or `to`), or prompt
     the agent. Strings take {{event.x}}, {{last.text}}.
     """
-    return await Shelf("rule", call, registry).do(args.action, args)
+    return await AutomationManager("rule", call, registry).do(args.action, args)
 
 
 @rule.guard
 async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
     if args.action == "run":
-        return await Shelf("rule", call, registry).review_run(args)
+        return await AutomationManager("rule", call, registry).review_run(args)
     if args.action not in {"add", "update"}:
         return None
     if args.max_per_hour and not call.principal.owner:
         raise Refused("Only owners may set maxPerHour.")
-    old = Shelf("rule", call, registry).editable(args) if args.action == "update" else None
+    old = (
+        AutomationManager("rule", call, registry).editable(args)
+        if args.action == "update"
+        else None
+    )
     changes = given(args, "when", "max_per_hour")
     changes |= {name: value or 0 for name, value in given(args, "debounce", "cooldown").items()}
     with as_tool_error():

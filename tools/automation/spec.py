@@ -9,8 +9,8 @@ from pydantic.alias_generators import to_camel
 
 from node_client.mqtt import check_topic
 from tools.automation import templates
-from tools.automation.arguments import check_args, tool_name
 from tools.automation.schedule import Schedule, Seconds
+from tools.automation.step_arguments import check_args, tool_name
 from tools.caller import Address, Caller, Record
 from tools.contract import Ask
 from tools.home.house import NO_VALUE
@@ -30,7 +30,7 @@ MAX_STEPS = 20
 MAX_TEXT = 20_000
 
 
-class Written(Record):
+class StrictRecord(Record):
     """Something that a person or a model spells out, so a misspelt key is an error."""
 
     model_config = ConfigDict(
@@ -42,7 +42,7 @@ class Written(Record):
     )
 
 
-class Step(Written):
+class Step(StrictRecord):
     tool: str
     args: dict[str, Any] = Field(default_factory=dict)
     condition: str | None = Field(None, alias="if")
@@ -62,7 +62,7 @@ class Step(Written):
         return not any(templates.templates_in(self.args))
 
 
-class Action(Written):
+class Action(StrictRecord):
     """Steps run first; then `text` is sent, or the agent is given `prompt`."""
 
     steps: tuple[Step, ...] = Field((), max_length=MAX_STEPS)
@@ -94,7 +94,7 @@ class Action(Written):
         return self.to if self.to and self.to.lower().startswith(("http://", "https://")) else None
 
 
-class Trigger(Written):
+class Trigger(StrictRecord):
     mqtt: str | None = None
     entity: str | None = None
     node: str | None = None
@@ -154,14 +154,14 @@ class Trigger(Written):
         return str(getattr(self, self.source))
 
 
-class Rule(Written):
+class Rule(StrictRecord):
     when: Trigger
     debounce: Seconds = 0
     cooldown: Seconds = 0
     max_per_hour: int | None = Field(None, ge=1)
 
 
-class Hook(Written):
+class Hook(StrictRecord):
     auth: Literal["bearer", "hmac"] = "bearer"
     secret: str | None = None
     """For bearer, its SHA-256. None means that hooks.token opens it."""

@@ -38,44 +38,44 @@ def quoted(value: object) -> str:
 def check(value: object) -> None:
     """Raises ValueError for a template anywhere in `value` that could never be filled in."""
     for source in templates_in(value):
-        from tools.automation import sandbox
+        from tools.automation import jinja_sandbox
 
-        sandbox.template(source)
+        jinja_sandbox.template(source)
 
 
 def check_condition(source: str) -> None:
-    from tools.automation import sandbox
+    from tools.automation import jinja_sandbox
 
-    sandbox.expression(source)
+    jinja_sandbox.expression(source)
 
 
 def outline(source: str) -> str:
-    from tools.automation import sandbox
+    from tools.automation import jinja_sandbox
 
-    return sandbox.outline(source, MARK)
+    return jinja_sandbox.outline(source, MARK)
 
 
 def evaluate(source: str, scope: Scope) -> Any:
-    from tools.automation import sandbox
+    from tools.automation import jinja_sandbox
 
-    return sandbox.evaluate(source, scope)
+    return jinja_sandbox.evaluate(source, scope)
 
 
 def holds(condition: str | None, scope: Scope) -> bool:
     """A condition about something that the event does not have is false."""
     if not condition:
         return True
-    from tools.automation import sandbox
+    from tools.automation import jinja_sandbox
 
     try:
-        return bool(sandbox.evaluate(condition, scope))
-    except sandbox.Missing:
+        return bool(jinja_sandbox.evaluate(condition, scope))
+    except jinja_sandbox.Missing:
         return False
 
 
 def fill(source: str, scope: Scope, write: Callable[[Any], str] = as_text) -> str:
     if not is_template(source):
         return source
-    from tools.automation import sandbox
+    from tools.automation import jinja_sandbox
 
-    return sandbox.render(source, scope, write)
+    return jinja_sandbox.render(source, scope, write)

@@ -12,13 +12,13 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.automation.drafts import ActionParams, as_tool_error, draft, given
-from tools.automation.manage import Shelf, usual_name
+from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Hook, check_hook_name
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, ToolError, tool
 from tools.events import Topics
-from tools.home.house import Touched
+from tools.home.house import ChangeRequested
 from tools.short_form import Argument, ShortForm, one_of
 from tools.web.addresses import AddressRule, web_url
 from tools.web.http import guarded_request
@@ -62,12 +62,12 @@ async def webhook(
     """Create a URL whose POSTs run text, prompt or steps ({{payload.x}}); or call a url."""
     if args.action == "call":
         return await _call_out(args, call, addresses(), events)
-    shelf = Shelf("hook", call, registry)
+    manager = AutomationManager("hook", call, registry)
     if not (args.action == "add" or (args.action == "update" and (args.secret or args.auth))):
-        return await shelf.do(args.action, args)
+        return await manager.do(args.action, args)
     secret = args.secret or secrets.token_urlsafe(32)
     registry.drafts[call.id] = _with_secret(registry.drafts[call.id], secret)
-    item, saved = shelf.store_draft()
+    item, saved = manager.store_draft()
     url = registry.hook_url(item.name)
     if item.hook and item.hook.auth == "hmac":
         how = f"signed as GitHub does (X-Hub-Signature-256) with the secret {secret}"
@@ -90,12 +90,16 @@ async def _(
     if args.action == "call":
         await addresses().check_for_proxy(urlsplit(web_url(args.url)).hostname or "")
     if args.action == "run":
-        return await Shelf("hook", call, registry).review_run(args)
+        return await AutomationManager("hook", call, registry).review_run(args)
     if args.action not in {"add", "update"}:
         return None
     if args.action == "add" and (problem := registry.switched_off("hook")):
         raise Refused(problem)
-    old = Shelf("hook", call, registry).editable(args) if args.action == "update" else None
+    old = (
+        AutomationManager("hook", call, registry).editable(args)
+        if args.action == "update"
+        else None
+    )
     changes = given(args, "auth", "max_bytes", "per_minute")
     with as_tool_error():
         if args.name or not old:
@@ -132,7 +136,7 @@ async def _call_out(args: Webhook, call: Call, addresses: AddressRule, events: T
         content, mime = json.dumps(args.body or {}, ensure_ascii=False), "application/json"
     headers = {"content-type": mime, "idempotency-key": fingerprint(call.id)[:32]}
     headers |= {name.lower(): value for name, value in args.headers.items()}
-    events.publish(Touched("hook", url.path.rpartition("/")[2], call.principal))
+    events.publish(ChangeRequested("hook", url.path.rpartition("/")[2], call.principal))
     reply = await guarded_request(
         args.method,
         url.geturl(),

@@ -8,10 +8,10 @@ from pydantic import AliasChoices, Field
 from tools.caller import Call
 from tools.contract import Ask, Params, Result, ToolError, tool
 from tools.fs import disk
-from tools.fs.bounds import from_folder
+from tools.fs.access import from_folder
 from tools.fs.patch_formats import FilePatch, Hunk, parse_patch
-from tools.fs.patch_places import locate
-from tools.fs.rules import PathRules
+from tools.fs.patch_matching import locate
+from tools.fs.path_rules import PathRules
 from tools.fs.text import TextFile, bare, split_lines
 from tools.short_form import Argument, ShortForm
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from tools.contract import ToolError
-from tools.fs.reasons import brief
+from tools.fs.approval_reasons import brief
 from tools.suggestions import nearest
 
 MAX_EDITED_BYTES = 20_000_000

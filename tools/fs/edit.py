@@ -12,8 +12,8 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Call
 from tools.contract import Ask, Params, Result, ToolError, tool
 from tools.fs import disk
+from tools.fs.path_rules import PathRules
 from tools.fs.read import AtPath
-from tools.fs.rules import PathRules
 from tools.fs.text import NEWLINE, TextFile, bare, nearest, split_lines
 from tools.short_form import Argument, ShortForm
 

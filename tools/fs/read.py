@@ -11,10 +11,10 @@ from tools.caller import Call
 from tools.contract import Params, Result, SecretOutput, ToolError, Verdict, tool
 from tools.fs import disk
 from tools.fs.credentials import named_like_a_key_file
-from tools.fs.pages import MAX_LINES, page
-from tools.fs.rules import PathRules
+from tools.fs.paging import MAX_LINES, page
+from tools.fs.path_rules import PathRules
 from tools.fs.text import encoding_of
-from tools.needs import Media
+from tools.protocols import Media
 from tools.short_form import Argument, ShortForm
 
 _PICTURES = {

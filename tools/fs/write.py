@@ -5,8 +5,8 @@ from pathlib import Path
 from tools.caller import Call
 from tools.contract import Ask, Result, ToolError, tool
 from tools.fs import disk
+from tools.fs.path_rules import PathRules
 from tools.fs.read import AtPath
-from tools.fs.rules import PathRules
 from tools.fs.text import NEWLINE, encode, encoding_of
 from tools.short_form import TRUE, Argument, ShortForm
 

@@ -14,7 +14,7 @@ from tools.caller import Call
 from tools.contract import Ask, Params, Refused, Result, ToolError, tool
 from tools.events import Topics
 from tools.home import risk, search, values
-from tools.home.house import Entity, House, Snapshot, Touched, may_use
+from tools.home.house import ChangeRequested, Entity, House, Snapshot, may_use
 from tools.home.states import PAGE, describe
 from tools.short_form import Argument, ShortForm
 from tools.suggestions import nearest
@@ -22,7 +22,7 @@ from tools.suggestions import nearest
 MAX_ANSWER = 8000
 
 
-class Careful(House, Protocol):
+class GuardedHouse(House, Protocol):
     @property
     def ask_first(self) -> Sequence[str]:
         """homeAssistant.askFirst."""
@@ -53,12 +53,12 @@ class Plan:
 
 
 @tool
-async def home_call(args: HomeCall, call: Call, house: Careful, events: Topics) -> Result:
+async def home_call(args: HomeCall, call: Call, house: GuardedHouse, events: Topics) -> Result:
     """Call a Home Assistant service."""
     plan = await _plan(args, call, house)
     ids = [entity.id for entity in plan.targets]
     for entity in risk.with_members(plan.targets, plan.house):
-        events.publish(Touched("entity", entity.id, call.principal))
+        events.publish(ChangeRequested("entity", entity.id, call.principal))
     answer = await house.call(
         plan.service,
         {**plan.data, "entity_id": ids} if ids else plan.data,
@@ -75,7 +75,7 @@ async def home_call(args: HomeCall, call: Call, house: Careful, events: Topics) 
 
 
 @home_call.guard
-async def _(args: HomeCall, call: Call, house: Careful, events: Topics) -> Ask | None:
+async def _(args: HomeCall, call: Call, house: GuardedHouse, events: Topics) -> Ask | None:
     plan = await _plan(args, call, house)
     why = risk.why_ask(plan.service, plan.targets, plan.data, plan.house)
     names = [plan.service, *(entity.id for entity in risk.with_members(plan.targets, plan.house))]

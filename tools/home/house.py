@@ -68,7 +68,7 @@ class StateChanged:
 
 
 @dataclass(frozen=True, slots=True)
-class Touched:
+class ChangeRequested:
     """A tool is about to change something that a rule may be watching."""
 
     source: str

@@ -10,7 +10,7 @@ from node_client.mqtt import check_topic, matches
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, ToolError, tool
 from tools.events import Topics
-from tools.home.house import Touched
+from tools.home.house import ChangeRequested
 from tools.short_form import Argument, ShortForm
 
 MAX_PAYLOAD = 64 * 1024
@@ -38,10 +38,10 @@ class MqttPublish(Params):
 @tool
 async def mqtt_publish(args: MqttPublish, call: Call, broker: Broker, events: Topics) -> str:
     """Publish to an allowed MQTT topic, such as zigbee2mqtt/NAME/set."""
-    events.publish(Touched("mqtt", args.topic, call.principal))
+    events.publish(ChangeRequested("mqtt", args.topic, call.principal))
     device, command, _ = args.topic.partition("/set")
     if command:  # Devices answer a command on the topic above it.
-        events.publish(Touched("mqtt", device, call.principal))
+        events.publish(ChangeRequested("mqtt", device, call.principal))
     await broker.publish(args.topic, args.text.encode(), retain=args.retain)
     return f"Published to {args.topic}."
 

@@ -12,7 +12,7 @@ from tools.caller import Call
 from tools.contract import Params, Result, ToolError, tool
 from tools.home import search
 from tools.home.house import Entity, House, Snapshot, may_use
-from tools.needs import Media
+from tools.protocols import Media
 from tools.short_form import Argument, ShortForm
 
 PAGE = 40

@@ -25,7 +25,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     hits: list[Hit]
     caveats: list[str]
     """Why the search may have missed something."""
@@ -42,7 +42,7 @@ class Change:
 class Notes(Protocol):
     """Each method keeps to the notes that the caller may see or change."""
 
-    async def search(self, call: Call, question: str, limit: int) -> Found: ...
+    async def search(self, call: Call, question: str, limit: int) -> SearchResult: ...
 
     async def lines(self, call: Call, path: str) -> list[str]: ...
 

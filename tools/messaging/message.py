@@ -10,7 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Address, Call, Caller
 from tools.contract import Ask, Params, Refused, Result, ToolError, tool
-from tools.needs import FileRules, JudgedPath
+from tools.protocols import FileRules, JudgedPath
 from tools.short_form import Argument, ShortForm
 
 MAX_TEXT = 100_000
@@ -51,7 +51,7 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value or []
 
 
-class Message(Params):
+class MessageArgs(Params):
     action: Literal["send", "reply", "react", "edit", "delete"] = "send"
     target: str | None = Field(
         None,
@@ -69,7 +69,7 @@ class Message(Params):
 
 
 @tool
-async def message(args: Message, call: Call, messenger: Messenger, files: FileRules) -> Result:
+async def message(args: MessageArgs, call: Call, messenger: Messenger, files: FileRules) -> Result:
     """Send text or files to a chat, or act on a message. Your normal answer needs no call."""
     to = _address(args, call, messenger)
     details = {"channel": to.channel, "target": to.chat}
@@ -95,7 +95,9 @@ async def message(args: Message, call: Call, messenger: Messenger, files: FileRu
 
 
 @message.guard
-async def _check(args: Message, call: Call, messenger: Messenger, files: FileRules) -> Ask | None:
+async def _check(
+    args: MessageArgs, call: Call, messenger: Messenger, files: FileRules
+) -> Ask | None:
     to = _address(args, call, messenger)
     if len(args.message) > MAX_TEXT or len(args.media) > MAX_FILES:
         raise ToolError(f"A message holds at most {MAX_TEXT:,} characters and {MAX_FILES} files.")
@@ -109,7 +111,7 @@ async def _check(args: Message, call: Call, messenger: Messenger, files: FileRul
     return Ask(action=action, where=f"to {to.channel}:{to.chat}", why=reasons[0])
 
 
-def _address(args: Message, call: Call, messenger: Messenger) -> Address:
+def _address(args: MessageArgs, call: Call, messenger: Messenger) -> Address:
     channel = args.channel
     if args.account_id not in (None, "default"):
         channel = f"{channel or call.address.channel.partition('/')[0]}/{args.account_id}"
@@ -122,7 +124,9 @@ def _address(args: Message, call: Call, messenger: Messenger) -> Address:
     return to.model_copy(update={"thread": args.thread_id or to.thread, "reply_to": replied})
 
 
-def _judge(args: Message, call: Call, messenger: Messenger, files: FileRules) -> list[JudgedPath]:
+def _judge(
+    args: MessageArgs, call: Call, messenger: Messenger, files: FileRules
+) -> list[JudgedPath]:
     if any(path.startswith(("http://", "https://")) for path in args.media):
         raise ToolError("`media` takes files on the hub. Put a link in `message` instead.")
     judged = [files.judge(path.removeprefix("file://"), call, write=False) for path in args.media]
@@ -131,7 +135,7 @@ def _judge(args: Message, call: Call, messenger: Messenger, files: FileRules) ->
     return judged
 
 
-async def _act(args: Message, call: Call, to: Address, messenger: Messenger) -> None:
+async def _act(args: MessageArgs, call: Call, to: Address, messenger: Messenger) -> None:
     if args.action == "react":
         if not args.emoji:
             raise ToolError("Give the `emoji` to react with.")

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from tools.caller import Call
 from tools.contract import Ask, File, Result, ToolError, tool
-from tools.needs import FileRules, Media
 from tools.nodes.devices import OnNode
 from tools.nodes.link import NodeInfo, NodeLink
+from tools.protocols import FileRules, Media
 from tools.short_form import Argument, ShortForm, one_of
 
 TRANSFER_SECONDS = 300

@@ -7,9 +7,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Result, tool
-from tools.needs import Media
 from tools.nodes.devices import OnNode
 from tools.nodes.link import NodeError, NodeInfo, NodeLink, Reply
+from tools.protocols import Media
 from tools.short_form import Argument, ShortForm
 
 _SUFFIXES = {"image/jpeg": "jpg", "image/png": "png", "video/mp4": "mp4", "video/webm": "webm"}

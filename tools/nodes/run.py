@@ -9,9 +9,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Ask, Params, Result, ToolError, tool
-from tools.fs.reasons import Why, visible
-from tools.needs import Media
+from tools.fs.approval_reasons import ReasonKind, visible
 from tools.nodes.link import NodeInfo, NodeLink
+from tools.protocols import Media
 from tools.runtime import cues
 from tools.runtime.environment import check_variables
 from tools.runtime.guard import Place, judge, refuse_if_off
@@ -93,7 +93,7 @@ async def judge_on_node(
         machine=OtherMachine(),
         folder=posixpath.join(OtherMachine.HOME, folder),
         shell=(node.shell or ("",))[0],
-        warning=Why.LEAVES_SANDBOX.of(node.name) if settings.sandbox(call) else None,
+        warning=ReasonKind.LEAVES_SANDBOX.of(node.name) if settings.sandbox(call) else None,
     )
     return await judge(args.command, args.env, place, rules, call)
 

@@ -21,7 +21,7 @@ from queue import SimpleQueue
 from tools.contract import ToolError
 from tools.runtime.environment import JOB_MARK
 from tools.runtime.output import Output
-from tools.runtime.tree import kill_tree, session_lives
+from tools.runtime.process_tree import kill_tree, session_lives
 
 
 @dataclass(frozen=True)

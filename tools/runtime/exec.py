@@ -9,13 +9,13 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, Result, ToolError, tool
-from tools.fs.bounds import from_folder, is_folder, real
-from tools.fs.reasons import brief, visible
-from tools.needs import Media
+from tools.fs.access import from_folder, is_folder, real
+from tools.fs.approval_reasons import brief, visible
 from tools.nodes.link import NodeLink
 from tools.nodes.run import NodeRun, judge_on_node, run_on_node
+from tools.protocols import Media
 from tools.runtime import cues
-from tools.runtime.ampersand import Ampersand, find_ampersand, waiting_for_all
+from tools.runtime.background_operator import Ampersand, find_ampersand, waiting_for_all
 from tools.runtime.child import Launch, host_shell, on_host
 from tools.runtime.environment import check_variables, host_environment
 from tools.runtime.guard import Place, judge, refuse_if_off

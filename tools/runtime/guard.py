@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from tools.caller import Call
 from tools.contract import Ask, Refused, SecretOutput, ToolError
-from tools.fs.reasons import Reason, Why, visible
+from tools.fs.approval_reasons import Reason, ReasonKind, visible
 from tools.runtime.settings import ExecRules
 from tools.runtime.shell.machines import Machine
 from tools.runtime.shell.other_shells import review_other_shell
@@ -49,7 +49,7 @@ async def judge(
     trusted = rules.mode == "full" or (rules.mode == "ask" and place.sealed)
     concerns = await asyncio.to_thread(concerns_about, line, place, rules)
     if variables:
-        concerns.append(Concern(Why.ENVIRONMENT.of(", ".join(variables))))
+        concerns.append(Concern(ReasonKind.ENVIRONMENT.of(", ".join(variables))))
     secret = any(concern.reason.shows_secrets for concern in concerns)
     if trusted:
         concerns = []
@@ -61,7 +61,7 @@ async def judge(
             "tools.exec.allowlist run, and nobody is asked."
         )
     if rules.always_ask:
-        once.append(Why.ALWAYS.of("always"))
+        once.append(ReasonKind.ALWAYS.of("always"))
     if not concerns and not once:
         rule = await _rule(line, place, rules)
         return SecretOutput(rule) if secret else rule

@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 
 from tools.caller import Call, Caller
 from tools.contract import ToolError
-from tools.needs import Media
+from tools.protocols import Media
 from tools.runtime.child import Child, Launch
 from tools.runtime.output import Output
 

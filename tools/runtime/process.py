@@ -9,8 +9,8 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, Result, SecretOutput, ToolError, Verdict, tool
 from tools.fs import disk
-from tools.fs.pages import page
-from tools.fs.reasons import Why, visible
+from tools.fs.approval_reasons import ReasonKind, visible
+from tools.fs.paging import page
 from tools.runtime.exec import Runtime
 from tools.runtime.guard import Place, concerns_about, refuse_if_off
 from tools.runtime.jobs import Job
@@ -93,7 +93,7 @@ async def _(args: Process, call: Call, runtime: Runtime) -> Verdict:
     return Ask(
         action=visible(text.replace("\r", "\n")).replace("\n", "⏎\n").rstrip("\n"),
         where=f"hub, as input to {job.id}",
-        why=Why.INPUT.of(job.command).told_to(call.principal),
+        why=ReasonKind.INPUT.of(job.command).told_to(call.principal),
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from tools.contract import Refused
-from tools.fs.view import HOME, WORKSPACE, Mount, View
+from tools.fs.sandbox_view import HOME, WORKSPACE, Mount, View
 from tools.runtime.child import Launch
 from tools.runtime.environment import UNATTENDED
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from tools.caller import Call
-from tools.fs.bounds import Bounds
+from tools.fs.access import Bounds
 from tools.runtime.sandbox import Sandbox
 
 Mode = Literal["deny", "allowlist", "ask", "full"]

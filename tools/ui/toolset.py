@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tools.contract import BoundTool
-from tools.needs import FileRules, Media
+from tools.protocols import FileRules, Media
 from tools.ui.browser.tool import LazyBrowser, browser
+from tools.web.cache import Cache
 from tools.web.fetch import fetch
-from tools.web.recent import Recent
 from tools.web.search.tool import search
 from tools.web.settings import CurrentSettings
 
@@ -21,7 +21,7 @@ async def web_tools(
     """`folder` keeps the browser's profiles and login secrets. Leaving closes the browser."""
     async with aclosing(LazyBrowser(settings, folder, media, files)) as lazy:
         yield [
-            replace(search.using(settings, Recent(64)), offered=lambda: settings().search.enabled),
-            replace(fetch.using(settings, Recent(8)), offered=lambda: settings().fetch.enabled),
+            replace(search.using(settings, Cache(64)), offered=lambda: settings().search.enabled),
+            replace(fetch.using(settings, Cache(8)), offered=lambda: settings().fetch.enabled),
             replace(browser.using(lazy), offered=lambda: settings().browser.enabled),
         ]

@@ -10,10 +10,10 @@ from tools.caller import Call
 from tools.contract import Params, Refused, Result, ToolError, tool
 from tools.short_form import Argument, ShortForm
 from tools.web.addresses import AddressRule
+from tools.web.cache import Cache
 from tools.web.documents import Document, Mode, read_document
 from tools.web.http import OverLimit, Reply, guarded_request
 from tools.web.paging import UNTRUSTED, part_of
-from tools.web.recent import Recent
 from tools.web.settings import CurrentSettings, WebSettings
 
 _ACCEPT = "text/html,application/xhtml+xml,text/markdown,*/*;q=0.8"
@@ -35,7 +35,7 @@ class FetchArgs(Params):
 
 @tool
 async def fetch(
-    args: FetchArgs, call: Call, settings: CurrentSettings, recent: Recent[Document]
+    args: FetchArgs, call: Call, settings: CurrentSettings, recent: Cache[Document]
 ) -> Result:
     """Read a web page's main content, or a PDF or JSON, without running its scripts."""
     web = settings()

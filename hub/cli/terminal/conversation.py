@@ -11,9 +11,9 @@ from typing import Any
 
 from hub.cli.approvals import describe_request
 from hub.cli.client import HubClient, HubDown
-from hub.cli.terminal.screen import Screen
-from hub.errors import HubError
-from hub.home import Home
+from hub.cli.terminal.display import Screen
+from hub.core.errors import HubError
+from hub.core.home import Home
 
 Event = dict[str, Any]
 _LOST = "The hub went away. What you sent is stored, and is answered once the hub is back."
@@ -51,7 +51,7 @@ class Conversation:
         return True
 
     def _prompt(self) -> None:
-        from hub.cli.terminal.questions import Interrupted, LineReader
+        from hub.cli.terminal.input import Interrupted, LineReader
 
         commands = self._hub.get("/api/status")["commands"]
         reader = LineReader(Home.locate().root / "chat-history", commands)
@@ -161,7 +161,7 @@ class Conversation:
     def _answer_requests(self) -> bool:
         succeeded = True
         while self._requests:
-            from hub.cli.terminal.questions import ask_approval
+            from hub.cli.terminal.input import ask_approval
 
             approval = self._hub.get(f"/approvals/{self._requests.pop(0)}")
             if approval["status"] != "pending":

@@ -5,8 +5,8 @@ import importlib.util
 import tempfile
 from pathlib import Path
 
-from node_client.capabilities.camera.child import CameraProcess
 from node_client.capabilities.camera.params import ClipParams, SnapParams, WatchParams
+from node_client.capabilities.camera.process import CameraProcess
 from node_client.capabilities.camera.sources import Source, find_cameras
 from node_client.capabilities.camera.watch import Watch
 from node_client.capabilities.contract import Capability, Command, Emit, NodeError, Params, Reply

@@ -9,8 +9,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from node_client.capabilities.camera.child import CameraProcess
 from node_client.capabilities.camera.params import WatchParams
+from node_client.capabilities.camera.process import CameraProcess
 from node_client.capabilities.contract import Emit, NodeError, timestamp
 
 log = logging.getLogger(__name__)

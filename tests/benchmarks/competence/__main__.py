@@ -9,7 +9,7 @@ import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from hub.errors import HubError
+from hub.core.errors import HubError
 from tests.benchmarks.competence import cases, models, reference
 from tests.benchmarks.competence.cold import ColdRelay
 from tests.benchmarks.competence.household import household

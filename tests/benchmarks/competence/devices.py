@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from PIL import Image
 
 from node_client.capabilities import NodeError, Reply
+from node_client.lifecycle import serve
 from node_client.node import Events
-from node_client.serving import serve
 from node_client.state import NodeHome
 
 _EVERY = ["device.info", "device.status", "system.notify"]

@@ -39,7 +39,11 @@ esac""",
 
 class Folders:
     def __init__(self, root):
-        self.home, self.workspace, self.bin = root / "ann", root / "hub/workspace", root / "bin"
+        self.home, self.workspace, self.bin = (
+            root / "ann",
+            root / "hub/features/workspace",
+            root / "bin",
+        )
         for folder in (self.home, self.workspace, self.bin):
             folder.mkdir(parents=True)
         for name, script in _PROGRAMS.items():

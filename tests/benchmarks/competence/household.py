@@ -21,7 +21,7 @@ from tests.benchmarks.competence.folders import Folders
 from tests.benchmarks.competence.websites import HOSTS, Websites
 from tests.support.programs import eventually, free_port, installed
 from tests.support.telegram import FakeTelegram
-from tools.private import write_private
+from tools.private_files import write_private
 
 JOBS = [
     {"name": "Put the bins out", "cron": "0 19 * * 2", "text": "Put the bins out"},

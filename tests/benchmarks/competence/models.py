@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from hub.config.loading import parse, read_env, read_text
-from hub.home import Home
+from hub.core.config.loading import parse, read_env, read_text
+from hub.core.home import Home
 
 # The hub's proxy leads only to the household's sites, so these must go around it.
 _PROVIDER_DOMAINS = (

@@ -69,7 +69,8 @@ class Conversation:
 
     def messages(self):
         rows = self.home.rows("SELECT body FROM outbox WHERE chat = ? ORDER BY id", self.session)
-        return [json.loads(body) for (body,) in rows]
+        usual = {"kind": "notice", "text": "", "files": []}  # A stored message leaves these out.
+        return [usual | json.loads(body) for (body,) in rows]
 
     def ending(self):
         rows = self.home.rows("SELECT ending FROM turns WHERE session = ?", self.session)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from hub.agent.events import TextStreamed
 from hub.cli.app import app
+from hub.core.agent.events import TextStreamed
 from tests.support.model import Fail, call
 from tests.support.programs import eventually
 

@@ -101,7 +101,7 @@ async def test_angle_brackets_and_line_breaks_survive(model, terminal):
 
 
 async def test_a_slow_models_progress_shows_and_its_reasoning_does_not(hub, terminal, monkeypatch):
-    monkeypatch.setattr("hub.agent.reply_stream.PROGRESS_SECONDS", 0.05)
+    monkeypatch.setattr("hub.core.agent.reply_stream.PROGRESS_SECONDS", 0.05)
     async with SlowModel() as slow:
         hub.configure(**slow.config())
         await terminal.press("hello", "Enter")

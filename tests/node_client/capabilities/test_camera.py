@@ -9,9 +9,10 @@ import psutil
 import pytest
 from PIL import Image
 
-from node_client.capabilities.camera import child, sources, watch, worker
+from node_client.capabilities.camera import process as child
+from node_client.capabilities.camera import process_main, sources, watch
+from node_client.capabilities.camera.captures import Changes
 from node_client.capabilities.camera.feeds import Live
-from node_client.capabilities.camera.jobs import Changes
 from node_client.capabilities.camera.params import WatchParams
 from tests.support import cameras
 from tests.support.cameras import BLUE, GREY, RED, color_of, plain, with_square
@@ -29,7 +30,7 @@ def network_camera():
 def camera_processes():
     def is_camera(process):
         try:
-            return worker.__name__ in process.cmdline()
+            return process_main.__name__ in process.cmdline()
         except psutil.Error:
             return False
 
@@ -64,7 +65,7 @@ class Webcam:
 def photographer(webcam):
     answers = []
     feed = Live(webcam, settle_seconds=0.01)
-    reader = worker.Worker(lambda: feed, lambda _, *answer: answers.append(answer))
+    reader = process_main.Worker(lambda: feed, lambda _, *answer: answers.append(answer))
 
     def snap():
         reader.requests.put({"id": 1, "job": "photo", "max_width": 100, "quality": 0.9})
@@ -82,7 +83,7 @@ def test_failed_reads_and_black_frames_are_waited_out():
 
 
 def test_a_camera_that_stays_black_gives_a_photo_flagged_as_dark(monkeypatch):
-    monkeypatch.setattr(worker, "EXPOSURE_SECONDS", 0.2)
+    monkeypatch.setattr(process_main, "EXPOSURE_SECONDS", 0.2)
 
     data, photo = photographer(Webcam())()
 

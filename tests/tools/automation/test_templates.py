@@ -7,8 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tools.automation import templates
-from tools.automation.arguments import check_args, fill_args
 from tools.automation.openclaw import as_template
+from tools.automation.step_arguments import check_args, fill_args
 
 
 def command(line, value, tool="exec"):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.support.model import call
 from tests.support.runtime import make_files, snapshot
-from tools.fs import disk, pages
+from tools.fs import disk, paging
 
 
 @pytest.fixture
@@ -42,11 +42,11 @@ async def test_a_line_longer_than_a_page_can_be_read_to_its_end(hub):
 @given(text=st.text("ab中\n", max_size=80), limit=st.integers(1, 5))
 def test_the_pages_add_up_to_the_text(text, limit):
     with pytest.MonkeyPatch.context() as small:
-        small.setattr(pages, "MAX_BYTES", 7)
-        small.setattr(pages, "_BLOCK", 9)
-        found = [pages.page(io.StringIO(text), 1, limit)]
+        small.setattr(paging, "MAX_BYTES", 7)
+        small.setattr(paging, "_BLOCK", 9)
+        found = [paging.page(io.StringIO(text), 1, limit)]
         while (last := found[-1]).next_offset:
-            found.append(pages.page(io.StringIO(text), last.next_offset, limit, last.next_column))
+            found.append(paging.page(io.StringIO(text), last.next_offset, limit, last.next_column))
 
     assert "".join(page.text for page in found) == text
 

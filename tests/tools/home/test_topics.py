@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from node_client.mqtt import matches
-from tools.home.topics import disjoint
+from tools.home.mqtt_overlap import disjoint
 
 topics = st.lists(st.sampled_from("ab"), min_size=1, max_size=3).map("/".join)
 filters = st.builds(

@@ -11,7 +11,7 @@ CONTACTS = {"contacts": {"家人": f"telegram:{GROUP}"}}
 
 @pytest.fixture
 async def hub(start_hub, telegram, monkeypatch):
-    monkeypatch.setattr("hub.channels.messenger.WAIT_SECONDS", PATIENCE)
+    monkeypatch.setattr("hub.features.channels.messenger.WAIT_SECONDS", PATIENCE)
     channel = {"dmPolicy": "open", "allowFrom": ["*", BOB], "groups": {"*": {}}}
     tools = {"toolsBySender": {"*": {"alsoAllow": ["message"]}}}
     return await start_on(start_hub, telegram, channel, channels=CONTACTS, tools=tools)

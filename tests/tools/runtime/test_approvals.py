@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from hub.errors import HubError
+from hub.core.errors import HubError
 from tests.support.model import call
 from tests.support.programs import eventually, need_program
 from tests.support.runtime import FULL, call_as, caller, is_running, make_files, pids_in, why

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.runtime import KEY, call_as, caller, make_files, snapshot, why
 from tools.contract import Refused
-from tools.fs.bounds import Bounds
+from tools.fs.access import Bounds
 from tools.runtime.guard import Place, concerns_about
 from tools.runtime.settings import ExecRules
 from tools.runtime.shell.machines import OtherMachine, ThisMachine

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from tools.fs.bounds import Access
+from tools.fs.access import Access
 
 
 @dataclass(frozen=True)
-class Look:
+class PathRead:
     path: str
     access: Access
     follows_links: bool = False
@@ -34,10 +34,10 @@ class ShowsEnvironment:
     """Empty for all of it."""
 
 
-Effect = Look | Repository | ProjectFile | ShowsEnvironment
+Effect = PathRead | Repository | ProjectFile | ShowsEnvironment
 Reader = Callable[[str, Sequence[str]], Sequence[Effect]]
 """Takes a program's name and arguments, and raises Unsafe unless they only read."""
 
 
 def looks(paths: Iterable[str], access: Access, follows_links: bool = False) -> list[Effect]:
-    return [Look(path, access, follows_links) for path in paths if path != "-"]
+    return [PathRead(path, access, follows_links) for path in paths if path != "-"]

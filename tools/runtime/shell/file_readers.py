@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from tools.fs.bounds import Access
-from tools.fs.reasons import Why
+from tools.fs.access import Access
+from tools.fs.approval_reasons import ReasonKind
 from tools.runtime.shell.effects import Effect, Reader, ShowsEnvironment, looks
 from tools.runtime.shell.options import Arguments, Unsafe, forbid, mentions, operands, split
 from tools.runtime.shell.words import Inexact
@@ -89,7 +89,7 @@ def _printer(program: str, args: Sequence[str]) -> list[Effect]:
 def _one_input(program: str, args: Sequence[str]) -> list[Effect]:
     files = split(program, args, _ONE_INPUT[program], in_order=True).operands
     if len(files) > 1 or any(isinstance(file, Inexact) for file in files):
-        raise Unsafe(Why.OPTION.of(f"{program} {files[-1]}"))
+        raise Unsafe(ReasonKind.OPTION.of(f"{program} {files[-1]}"))
     return looks(files, Access.READ)
 
 
@@ -98,7 +98,7 @@ def _script(program: str, found: Arguments) -> str:
     if not found.operands:
         return ""
     if isinstance(found.operands[0], Inexact):
-        raise Unsafe(Why.UNCLEAR.of(f"{program} {found.operands[0]}"))
+        raise Unsafe(ReasonKind.UNCLEAR.of(f"{program} {found.operands[0]}"))
     return found.operands.pop(0)
 
 
@@ -124,7 +124,7 @@ def _sed(program: str, args: Sequence[str]) -> list[Effect]:
     found = split(program, args, "-nErsuz -e= --quiet --silent --expression= --regexp-extended")
     for script in found.values("-e --expression") or [_script(program, found)]:
         if not re.fullmatch(_SED_SCRIPT, script):
-            raise Unsafe(Why.OPTION.of(f"sed {script}"))
+            raise Unsafe(ReasonKind.OPTION.of(f"sed {script}"))
     return looks(found.operands, Access.READ)
 
 
@@ -132,9 +132,9 @@ def _awk(program: str, args: Sequence[str]) -> list[Effect]:
     found = split(program, args, "-Fv=", in_order=True)
     script = _script(program, found)
     if re.search(_AWK_ACTS, script) or ">" in script.partition("print")[2]:
-        raise Unsafe(Why.OPTION.of(f"awk {script}"))
+        raise Unsafe(ReasonKind.OPTION.of(f"awk {script}"))
     if any(name.startswith("/inet") for name in found.operands):  # gawk opens a connection.
-        raise Unsafe(Why.OPTION.of("awk /inet"))
+        raise Unsafe(ReasonKind.OPTION.of("awk /inet"))
     return looks(found.operands, Access.READ)
 
 
@@ -143,7 +143,7 @@ def _jq(program: str, args: Sequence[str]) -> list[Effect]:
     found = split(program, args, spec)
     script = _script(program, found)
     if re.search(r"(?<![.\w])(import|include|modulemeta)\b", script):
-        raise Unsafe(Why.OPTION.of(f"jq {script}"))
+        raise Unsafe(ReasonKind.OPTION.of(f"jq {script}"))
     shown = [ShowsEnvironment()] if re.search(r"(?<!\.)\b(env|ENV)\b", script) else []
     return [*shown, *looks(found.operands, Access.READ)]
 
@@ -192,7 +192,7 @@ def _find(program: str, args: Sequence[str]) -> list[Effect]:
             value = rest.pop(0)
             depths += [value] if word == "-maxdepth" else []
         elif word not in _FIND_FLAGS:
-            raise Unsafe(Why.OPTION.of(f"find {word}"))
+            raise Unsafe(ReasonKind.OPTION.of(f"find {word}"))
     access = Access.LIST if depths in (["0"], ["1"]) else Access.LIST_TREE
     return looks(roots or ["."], access, "-L" in args[:1])
 
@@ -200,13 +200,13 @@ def _find(program: str, args: Sequence[str]) -> list[Effect]:
 def _tar(program: str, args: Sequence[str]) -> list[Effect]:
     # "host:file" would reach another machine.
     if len(args) != 2 or not re.fullmatch(r"-?[vz]?t[vzjJ]*f", args[0]) or ":" in args[1]:
-        raise Unsafe(Why.NOT_READ_ONLY.of("tar"))
+        raise Unsafe(ReasonKind.NOT_READ_ONLY.of("tar"))
     return looks(args[1:], Access.READ)
 
 
 def _unzip(program: str, args: Sequence[str]) -> list[Effect]:
     if len(args) != 2 or args[0] != "-l" or args[1].startswith("-"):
-        raise Unsafe(Why.NOT_READ_ONLY.of("unzip"))
+        raise Unsafe(ReasonKind.NOT_READ_ONLY.of("unzip"))
     return looks(args[1:], Access.READ)
 
 

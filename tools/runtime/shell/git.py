@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.fs.bounds import Access
-from tools.fs.reasons import Why
+from tools.fs.access import Access
+from tools.fs.approval_reasons import ReasonKind
 from tools.runtime.shell.effects import Effect, Repository, looks
 from tools.runtime.shell.options import Unsafe, forbid, operands, split
 from tools.runtime.shell.words import Inexact
@@ -45,7 +45,7 @@ def git(program: str, args: Sequence[str]) -> list[Effect]:
     start = split(program, args, "-P -C= --no-pager --no-optional-locks", in_order=True)
     action, *rest = start.operands or ["help"]
     if isinstance(action, Inexact):
-        raise Unsafe(Why.UNCLEAR.of(f"git {action}"))
+        raise Unsafe(ReasonKind.UNCLEAR.of(f"git {action}"))
     folder = posixpath.join(".", *start.values("-C"))
     if action in _NAMES_ONLY | _CONTENT:
         forbid(f"git {action}", rest, f"{_ACTING} {_READS_FILE.get(action, '')}")
@@ -61,7 +61,7 @@ def git(program: str, args: Sequence[str]) -> list[Effect]:
             return [Repository(folder, shows_content=False)]
     elif action in _FORMS and re.fullmatch(_FORMS[action], " ".join(rest)):
         return [Repository(folder, shows_content=False)]
-    raise Unsafe(Why.NOT_READ_ONLY.of(" ".join(["git", action, *rest[:1]])))
+    raise Unsafe(ReasonKind.NOT_READ_ONLY.of(" ".join(["git", action, *rest[:1]])))
 
 
 def repository_around(folder: Path) -> Path | None:

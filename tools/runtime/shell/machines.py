@@ -14,8 +14,8 @@ from typing import Protocol
 
 from tools.contract import ToolError
 from tools.fs import credentials, disk
-from tools.fs.bounds import Access, Bounds, real, within
-from tools.fs.reasons import Reason, Why
+from tools.fs.access import Access, Bounds, real, within
+from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.runtime.shell.git import planted_in, repository_around
 from tools.runtime.shell.words import as_fnmatch, is_pattern, unquote
 
@@ -81,7 +81,7 @@ class ThisMachine:
             return None
         # These links lead elsewhere for the command than they do for the hub.
         if credentials.is_process_folder(path):
-            return Why.CREDENTIALS.of(path)
+            return ReasonKind.CREDENTIALS.of(path)
         waiting, seen, visited = [real(path)], set(), 0
         while waiting:
             target = waiting.pop()
@@ -91,7 +91,7 @@ class ThisMachine:
                 seen.add(target)
                 for entry in _walk(target):
                     if (visited := visited + 1) > MAX_WALK:
-                        return Why.TOO_MANY_FILES.of(path)
+                        return ReasonKind.TOO_MANY_FILES.of(path)
                     if entry.is_symlink():
                         waiting.append(real(entry.path))
         return None
@@ -117,13 +117,15 @@ class ThisMachine:
 
     def planted_program(self, name: str) -> Reason | None:
         found = self.which(name)
-        return Why.PLANTED.of(found) if found and self._agent_can_write(real(found)) else None
+        return (
+            ReasonKind.PLANTED.of(found) if found and self._agent_can_write(real(found)) else None
+        )
 
     def planted_file(self, folder: str, name: str) -> Reason | None:
         start = real(folder)
         for file in (above / name for above in (start, *start.parents)):
             if self._agent_can_write(file) and file.exists():
-                return Why.PLANTED.of(file)
+                return ReasonKind.PLANTED.of(file)
         return None
 
     def repository(self, folder: str, shows_content: bool) -> Reason | None:
@@ -131,7 +133,7 @@ class ThisMachine:
         # Git passes over a damaged repository, so each one further up counts too.
         for above in filter(self._agent_can_write, (start, *start.parents)):
             if file := planted_in(above):
-                return Why.PLANTED.of(file)
+                return ReasonKind.PLANTED.of(file)
         top = repository_around(start)
         if top is None:
             return None
@@ -184,20 +186,20 @@ class OtherMachine:
         plain = "/" + posixpath.normpath(path).lstrip("/")
         shown = plain.replace(self.HOME, "~")
         if ".." in path.split("/") and path.startswith(self.HOME):
-            return Why.UNCLEAR.of(path.replace(self.HOME, "~"))
+            return ReasonKind.UNCLEAR.of(path.replace(self.HOME, "~"))
         if credentials.named_like_credentials(PurePosixPath(plain)):
-            return Why.CREDENTIALS.of(shown)
+            return ReasonKind.CREDENTIALS.of(shown)
         home = self._HOMES.match(plain)
         parts = (self.HOME + plain[home.end() :] if home else plain).rstrip("/").split("/")
         for vault in self._VAULTS:
             names = vault.split("/")
             if all(map(_matches, names, parts)):
                 if len(parts) >= len(names):
-                    return Why.CREDENTIALS.of(shown)
+                    return ReasonKind.CREDENTIALS.of(shown)
                 if access is Access.READ_TREE:
-                    return Why.CREDENTIALS_BELOW.of(vault.replace(self.HOME, "~"))
+                    return ReasonKind.CREDENTIALS_BELOW.of(vault.replace(self.HOME, "~"))
         hidden = any(part.startswith(".") and is_pattern(part) for part in parts)
-        return Why.UNCLEAR.of(shown) if hidden else None
+        return ReasonKind.UNCLEAR.of(shown) if hidden else None
 
     def may_exist(self, path: str) -> bool:
         return True

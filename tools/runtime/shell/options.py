@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from tools.fs.reasons import Reason, Why
+from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.runtime.shell.words import Inexact
 
 
@@ -47,12 +47,12 @@ def split(program: str, args: Sequence[str], spec: str, *, in_order: bool = Fals
 
     def next_value(name: str) -> str:
         if not rest or isinstance(rest[-1], Inexact):
-            raise Unsafe(Why.UNCLEAR.of(f"{program} {name}"))
+            raise Unsafe(ReasonKind.UNCLEAR.of(f"{program} {name}"))
         return rest.pop()
 
     def takes_value(name: str) -> bool:
         if name not in known:
-            raise Unsafe(Why.OPTION.of(f"{program} {name}"))
+            raise Unsafe(ReasonKind.OPTION.of(f"{program} {name}"))
         return known[name]
 
     while rest:
@@ -93,7 +93,7 @@ def mentions(args: Sequence[str], options: str) -> str | None:
 
 def forbid(program: str, args: Sequence[str], options: str) -> None:
     if arg := mentions(args, options):
-        raise Unsafe(Why.OPTION.of(f"{program} {arg}"))
+        raise Unsafe(ReasonKind.OPTION.of(f"{program} {arg}"))
 
 
 def operands(args: Sequence[str]) -> list[str]:

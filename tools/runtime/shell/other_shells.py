@@ -3,8 +3,8 @@
 import re
 from pathlib import PureWindowsPath
 
-from tools.fs.bounds import Access
-from tools.fs.reasons import Reason, Why
+from tools.fs.access import Access
+from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.runtime.settings import ExecRules
 from tools.runtime.shell import patterns
 from tools.runtime.shell.machines import Machine
@@ -27,7 +27,7 @@ _GIT = re.compile(r"git (status( -s| --short)?|branch|log --oneline( -\d+)?)")
 def review_other_shell(
     line: str, shell: str, rules: ExecRules, machine: Machine, folder: str
 ) -> list[Concern]:
-    review, unclear = Review(rules, machine, folder), Concern(Why.OTHER_SHELL.of(shell))
+    review, unclear = Review(rules, machine, folder), Concern(ReasonKind.OTHER_SHELL.of(shell))
     if shell not in ("cmd", "powershell", "pwsh"):
         review.line(line)
         plain = _PLAIN_UNIX.fullmatch(line.strip())
@@ -42,7 +42,7 @@ def review_other_shell(
             return [unclear, *review.concerns]
         if any(patterns.allows(pattern, command.split()) for pattern in rules.allowlist):
             continue
-        reason = Why.NOT_LISTED.of(command)
+        reason = ReasonKind.NOT_LISTED.of(command)
         if (
             found := reason
             if rules.only_listed

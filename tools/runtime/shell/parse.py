@@ -71,11 +71,11 @@ class Loop:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class UnparsedPart:
     source: str
 
 
-Step = Command | Assignment | Redirect | Text | Loop | Doubt
+Step = Command | Assignment | Redirect | Text | Loop | UnparsedPart
 
 
 @cache
@@ -100,7 +100,7 @@ def parse(line: str) -> list[Step]:
     outside = source[: root.start_byte] + source[root.end_byte :]
     unprintable = not re.sub("[\n\t\u3000]", "", line).isprintable()
     if root.has_error or unprintable or outside.strip(b" \t\n"):
-        walk.steps.append(Doubt(line))
+        walk.steps.append(UnparsedPart(line))
     walk.statement(root, fed=False, depth=0)
     return walk.steps
 
@@ -117,7 +117,7 @@ class _Walk:
         return self.source[start:end].decode(errors="replace")
 
     def doubt(self, node: Node) -> None:
-        self.steps.append(Doubt(self.text(node)))
+        self.steps.append(UnparsedPart(self.text(node)))
 
     def statement(self, node: Node, fed: bool, depth: int) -> None:
         if depth > MAX_DEPTH:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from tools.contract import Refused
-from tools.fs.bounds import Access
+from tools.fs.access import Access
+from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.fs.credentials import HARMLESS_DEVICES, named_like_a_secret
-from tools.fs.reasons import Reason, Why
 from tools.runtime.settings import ExecRules
 from tools.runtime.shell import parse, patterns
-from tools.runtime.shell.effects import Effect, Look, ProjectFile, Repository, ShowsEnvironment
+from tools.runtime.shell.effects import Effect, PathRead, ProjectFile, Repository, ShowsEnvironment
 from tools.runtime.shell.file_readers import FILE_READERS, find_roots
 from tools.runtime.shell.git import git
 from tools.runtime.shell.machines import Machine
@@ -71,7 +71,7 @@ class Review:
                     "This line is too long or too deeply nested to check against "
                     "tools.exec.denylist. Split it."
                 ) from None
-            self._note(Why.UNCLEAR.of(line))
+            self._note(ReasonKind.UNCLEAR.of(line))
 
     def _keep_time(self) -> None:
         """Patterns and links make the hub walk folders, and a line can ask for that without end."""
@@ -96,8 +96,8 @@ class Review:
                     self._args([word])
                 case parse.Loop():
                     self._loop(step, depth, fed)
-                case parse.Doubt(source):
-                    self._note(Why.UNCLEAR.of(source))
+                case parse.UnparsedPart(source):
+                    self._note(ReasonKind.UNCLEAR.of(source))
 
     def _args(self, words: Iterable[Word]) -> list[Arg]:
         variables = dict(self._variables)
@@ -126,25 +126,25 @@ class Review:
     def _assign(self, name: str, value: Arg) -> None:
         self._variables.pop(name, None)
         if value is None or not _DISPLAY_SETTING.fullmatch(f"{name}={value}"):
-            self._note(Why.ENVIRONMENT.of(name))
+            self._note(ReasonKind.ENVIRONMENT.of(name))
 
     def _redirect(self, writes: bool, target: Word) -> None:
         for path in self._args([target]):
             if path in HARMLESS_DEVICES and path != "/dev/stdin":
                 continue
             if writes:
-                self._note(Why.REDIRECT.of(target.source))
+                self._note(ReasonKind.REDIRECT.of(target.source))
             if path is None:
-                self._note(Why.UNCLEAR.of(target.source))
+                self._note(ReasonKind.UNCLEAR.of(target.source))
             elif writes:
                 self.mentioned([path])
             else:
-                self._effect(Look(path, Access.READ_TREE, follows_links=True), target.source)
+                self._effect(PathRead(path, Access.READ_TREE, follows_links=True), target.source)
 
     def _loop(self, loop: parse.Loop, depth: int, fed: bool) -> None:
         name = loop.variable
         if not re.fullmatch(r"[a-z_][a-z_\d]*|[A-Z]", name) or name in self._machine.environment:
-            self._note(Why.ENVIRONMENT.of(name))
+            self._note(ReasonKind.ENVIRONMENT.of(name))
         values = self._args(loop.values)
         if None in values or len(values) > 200:
             # The body may run any number of times, which matters if it changes the folder.
@@ -158,7 +158,7 @@ class Review:
             self._steps(loop.body, depth, fed)
         self._variables.pop(name, None)
         if before is not None and before != len(self._folders):
-            self._note(Why.UNCLEAR.of("cd"))
+            self._note(ReasonKind.UNCLEAR.of("cd"))
 
     def _command(self, argv: list[Arg], step: parse.Command, depth: int, fed: bool) -> None:
         self._commands += 1
@@ -166,7 +166,7 @@ class Review:
             raise parse.TooComplex
         self.check_denylist(argv)
         if argv[0] is None or (isinstance(argv[0], Inexact) and "/" not in argv[0]):
-            self._note(Why.UNCLEAR.of(step.source))
+            self._note(ReasonKind.UNCLEAR.of(step.source))
             return
         program, args = argv[0], argv[1:]
         if not isinstance(program, Inexact):
@@ -175,7 +175,7 @@ class Review:
         piped = self._piped(step) if name == "xargs" and not depth else [None]
         if wrapped := unwrap(name, args, piped):
             if name != program:
-                wrapped.reason = Why.NOT_READ_ONLY.of(program)
+                wrapped.reason = ReasonKind.NOT_READ_ONLY.of(program)
             self._note(self._machine.planted_program(program))
             self._wrapper([program, *args], wrapped, step, depth + 1, fed)
         elif program == "cd":
@@ -216,7 +216,12 @@ class Review:
             exact = len(words) > 1 and not any("*" in word for word in words)
             by_name = argv[0] in ("sudo", "doas") and named and "*" not in named[0]
             if (exact or by_name) and patterns.allows(pattern, argv):
-                listed = (Why.NOT_READ_ONLY, Why.NOT_LISTED, Why.OTHER_USER, Why.OPTION)
+                listed = (
+                    ReasonKind.NOT_READ_ONLY,
+                    ReasonKind.NOT_LISTED,
+                    ReasonKind.OTHER_USER,
+                    ReasonKind.OPTION,
+                )
                 rest = self.concerns[start:]
                 self.concerns[start:] = [each for each in rest if each.reason.why not in listed]
 
@@ -233,7 +238,7 @@ class Review:
     def _change_folder(self, args: list[Arg], source: str) -> None:
         target = args[0] if args else self._variables.get("HOME")
         if target is None or len(args) > 1 or target.startswith("-"):
-            self._note(Why.UNCLEAR.of(source))
+            self._note(ReasonKind.UNCLEAR.of(source))
             return
         for path in self._paths(target):
             # The shell takes ".." by the name first, and through links if that fails.
@@ -241,7 +246,7 @@ class Review:
             self._folders += [each for each in spellings if each not in self._folders]
         if len(self._folders) > MAX_FOLDERS:
             del self._folders[MAX_FOLDERS // 2 :]
-            self._note(Why.UNCLEAR.of(source))
+            self._note(ReasonKind.UNCLEAR.of(source))
 
     def _program(self, program: str, args: list[Arg], step: parse.Command, fed: bool) -> None:
         argv = [program, *args]
@@ -260,13 +265,13 @@ class Review:
             self._note(self._machine.planted_program(program), key)
             is_filter = program in self._rules.safe_bins and not effects
             if self._rules.only_listed and not is_filter:
-                self._note(Why.NOT_LISTED.of(step.source), key)
+                self._note(ReasonKind.NOT_LISTED.of(step.source), key)
         for effect in effects:
             self._keep_time()
             try:
                 self._effect(effect, step.source)
             except OSError:
-                self._note(Why.UNCLEAR.of(step.source))
+                self._note(ReasonKind.UNCLEAR.of(step.source))
 
     def _scripts(self, program: str, args: list[str]) -> tuple[str, ...]:
         names = [program] if "/" in program else []
@@ -283,11 +288,13 @@ class Review:
         known = [arg for arg in args if arg is not None]
         if None in args and not (program == "printf" and args[0]):
             unclear = program in _READERS
-            raise Unsafe(Why.UNCLEAR.of(source) if unclear else Why.NOT_READ_ONLY.of(program))
+            raise Unsafe(
+                ReasonKind.UNCLEAR.of(source) if unclear else ReasonKind.NOT_READ_ONLY.of(program)
+            )
         if (effects := version_check(program, known)) is not None:
             return effects
         if program not in _READERS:
-            raise Unsafe(Why.NOT_READ_ONLY.of(program))
+            raise Unsafe(ReasonKind.NOT_READ_ONLY.of(program))
         return _READERS[program](program, known)
 
     def mentioned(self, args: Iterable[str]) -> None:
@@ -301,7 +308,7 @@ class Review:
     def _effect(self, effect: Effect, source: str) -> None:
         machine = self._machine
         match effect:
-            case Look(name, access, follows_links):
+            case PathRead(name, access, follows_links):
                 if isinstance(name, Found):
                     access, follows_links = access.recursive, True
                 for path in self._paths(name):
@@ -314,7 +321,7 @@ class Review:
                     self._note(machine.planted_file(folder, name))
             case ShowsEnvironment(names):
                 if any(map(named_like_a_secret, names or machine.environment)):
-                    self._note(Why.SECRET_VARIABLE.of(source))
+                    self._note(ReasonKind.SECRET_VARIABLE.of(source))
 
     def _paths(self, name: str) -> list[str]:
         join = ntpath.join if self._folders[0][1:2] == ":" else posixpath.join

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tools.fs.reasons import Why
+from tools.fs.approval_reasons import ReasonKind
 from tools.runtime.shell.effects import Effect, ProjectFile, Reader, ShowsEnvironment
 from tools.runtime.shell.options import Unsafe, split
 from tools.runtime.shell.words import Inexact
@@ -108,7 +108,7 @@ def version_check(program: str, args: Sequence[str]) -> list[Effect] | None:
 def _form(program: str, args: Sequence[str]) -> list[Effect]:
     inexact = any(isinstance(arg, Inexact) for arg in args)
     if inexact or not re.fullmatch(_FORMS[program], " ".join(args)):
-        raise Unsafe(Why.NOT_READ_ONLY.of(" ".join([program, *args[:2]])))
+        raise Unsafe(ReasonKind.NOT_READ_ONLY.of(" ".join([program, *args[:2]])))
     return [ProjectFile(".npmrc")] if program == "npm" else []
 
 
@@ -117,7 +117,7 @@ def _date(program: str, args: Sequence[str]) -> list[Effect]:
     spec = "-uR -dr= --utc --date= --iso-8601 --rfc-3339= --rfc-email"
     for operand in split(program, plain, spec).operands:
         if not operand.startswith("+"):  # Any other operand sets the clock.
-            raise Unsafe(Why.OPTION.of(f"date {operand}"))
+            raise Unsafe(ReasonKind.OPTION.of(f"date {operand}"))
     return []
 
 
@@ -125,7 +125,7 @@ def _printf(program: str, args: Sequence[str]) -> list[Effect]:
     # In bash both -v and %n assign to a variable, which could be PATH.
     assigns = r"^-|%[^a-zA-Z%]*+[hjlLtz]*n"
     if args and (isinstance(args[0], Inexact) or re.search(assigns, args[0])):
-        raise Unsafe(Why.OPTION.of(f"printf {args[0]}"))
+        raise Unsafe(ReasonKind.OPTION.of(f"printf {args[0]}"))
     return []
 
 
@@ -133,7 +133,7 @@ def _journalctl(program: str, args: Sequence[str]) -> list[Effect]:
     # The count after -n is optional, so a "value" may be an option of its own.
     for value in split(program, args, _JOURNAL).values("-n --lines"):
         if not value.isdigit():
-            raise Unsafe(Why.OPTION.of(f"journalctl {value}"))
+            raise Unsafe(ReasonKind.OPTION.of(f"journalctl {value}"))
     return []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from tools.fs.reasons import Reason, Why
+from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.runtime.shell.file_readers import find_roots
 from tools.runtime.shell.options import Unsafe, split
 from tools.runtime.shell.words import Arg, Found, Inexact
@@ -53,16 +53,16 @@ def unwrap(program: str, args: Sequence[Arg], piped: Sequence[Arg]) -> Wrapped |
     known = list(takewhile(lambda arg: arg is not None, args))
     words, unknown = [arg for arg in known if arg is not None], list(args[len(known) :])
     if program == "eval":
-        return Wrapped(scripts=[" ".join(words)], reason=Why.UNCLEAR.of("eval"))
+        return Wrapped(scripts=[" ".join(words)], reason=ReasonKind.UNCLEAR.of("eval"))
     if program in _SHELLS:
         return _shell(program, words, complete=not unknown)
     if program not in _PREFIXES or (program == "command" and words[:1] in (["-v"], ["-V"])):
         return None
     wrapped = Wrapped()
     if program in _OTHER_USER:
-        wrapped.reason = Why.OTHER_USER.of(program)
+        wrapped.reason = ReasonKind.OTHER_USER.of(program)
     elif program in _NEVER_PLAIN:
-        wrapped.reason = Why.NOT_READ_ONLY.of(program)
+        wrapped.reason = ReasonKind.NOT_READ_ONLY.of(program)
     try:
         found = split(program, words, _PREFIXES[program], in_order=True)
     except Unsafe as unsafe:
@@ -95,12 +95,12 @@ def _shell(program: str, args: list[str], *, complete: bool) -> Wrapped | None:
         return None
     scripts = [arg for arg in args[flag + 1 :] if not arg.startswith("-")][:1]
     if program in _OTHER_USER:
-        return Wrapped(scripts=scripts, reason=Why.OTHER_USER.of(program))
+        return Wrapped(scripts=scripts, reason=ReasonKind.OTHER_USER.of(program))
     if program not in POSIX_SHELLS:
-        return Wrapped(scripts=scripts, reason=Why.OTHER_SHELL.of(program))
+        return Wrapped(scripts=scripts, reason=ReasonKind.OTHER_SHELL.of(program))
     plain = complete and len(args) == 2 and re.fullmatch(r"-[leux]*c", args[0]) and scripts
     if not plain or isinstance(args[1], Inexact) or args[1].startswith("+"):
-        return Wrapped(scripts=scripts, reason=Why.UNCLEAR.of(" ".join([program, *args])))
+        return Wrapped(scripts=scripts, reason=ReasonKind.UNCLEAR.of(" ".join([program, *args])))
     return Wrapped(scripts=scripts)
 
 
@@ -113,7 +113,7 @@ def _find(args: Sequence[Arg]) -> Wrapped | None:
             own.append(arg)
             continue
         if arg != "-exec":
-            wrapped.reason = Why.OPTION.of(f"find {arg}")
+            wrapped.reason = ReasonKind.OPTION.of(f"find {arg}")
         # Standing in for the action, this is Unsafe wherever "-exec" was only a test's value.
         own += ["-name", "action"]
         command: list[Arg] = []
@@ -121,7 +121,7 @@ def _find(args: Sequence[Arg]) -> Wrapped | None:
             if word == ";" or (word == "+" and command and isinstance(command[-1], Found)):
                 break
             if word is None:
-                wrapped.reason = Why.UNCLEAR.of("find -exec")
+                wrapped.reason = ReasonKind.UNCLEAR.of("find -exec")
             if word == "{}":
                 command += map(Found, roots)
             else:

@@ -8,13 +8,13 @@ from playwright.async_api import Error
 
 from tools.contract import ToolError
 from tools.ui.browser import transfers
+from tools.ui.browser.call_context import CallContext
 from tools.ui.browser.params import OPEN_URL_FIRST, BrowserArgs
 from tools.ui.browser.secrets import PLACEHOLDER
-from tools.ui.browser.visit import Visit
 from tools.web.addresses import web_url
 from tools.web.paging import part_of
 
-Act = Callable[[Visit, BrowserArgs], Awaitable[object]]
+Act = Callable[[CallContext, BrowserArgs], Awaitable[object]]
 
 _LONG_KEYS = "PageUp PageDown ArrowUp ArrowDown ArrowLeft ArrowRight CapsLock ControlOrMeta"
 _KEY_NAMES = {
@@ -24,94 +24,94 @@ _KEY_NAMES = {
 }
 
 
-async def perform(visit: Visit, args: BrowserArgs) -> None:
+async def perform(call_context: CallContext, args: BrowserArgs) -> None:
     """A `url` given with an action that only looks is opened first, which saves a call."""
     reading_on = args.action == "evaluate" and args.offset
     if args.url and args.action in OPEN_URL_FIRST and not reading_on:
-        await _go(visit, args.url)
+        await _go(call_context, args.url)
     if args.selector:
-        visit.logins.check_script_allowed(visit.page)
+        call_context.logins.check_script_allowed(call_context.page)
     if args.action in _CHANGING:
-        await _CHANGING[args.action](visit, args)
-        await visit.tab.settle(visit.patience)
+        await _CHANGING[args.action](call_context, args)
+        await call_context.tab.settle(call_context.patience)
     elif args.action in _LOOKING:
-        await _LOOKING[args.action](visit, args)
-    if visit.tab.failure:
-        raise visit.tab.failure
+        await _LOOKING[args.action](call_context, args)
+    if call_context.tab.failure:
+        raise call_context.tab.failure
 
 
-async def _go(visit: Visit, url: str) -> None:
+async def _go(call_context: CallContext, url: str) -> None:
     try:
         target = url if url == "about:blank" else web_url(url)
-        response = await visit.page.goto(
-            target, wait_until="domcontentloaded", timeout=visit.patience * 1000
+        response = await call_context.page.goto(
+            target, wait_until="domcontentloaded", timeout=call_context.patience * 1000
         )
     except Error as error:
         if "Download is starting" in error.message:
-            await transfers.await_download(visit)
+            await transfers.await_download(call_context)
             return
         # Chromium goes on to its error page, which would interrupt the next navigation.
         if "net::" in error.message:
-            await visit.tab.settle(visit.patience)
-        raise visit.tab.failure or error from None
+            await call_context.tab.settle(call_context.patience)
+        raise call_context.tab.failure or error from None
     if response and response.status >= 400:
-        visit.said.append(f"The site answered HTTP {response.status}.")
-    await visit.tab.settle(visit.patience)
+        call_context.said.append(f"The site answered HTTP {response.status}.")
+    await call_context.tab.settle(call_context.patience)
 
 
-async def _click(visit: Visit, args: BrowserArgs) -> None:
+async def _click(call_context: CallContext, args: BrowserArgs) -> None:
     count = 2 if args.double_click else 1
     if not (args.ref or args.selector) and args.x is not None and args.y is not None:
-        size = visit.page.viewport_size
+        size = call_context.page.viewport_size
         if size and not (0 <= args.x < size["width"] and 0 <= args.y < size["height"]):
             raise ToolError(f"x,y must lie within {size['width']}x{size['height']}. Scroll first.")
-        await visit.page.mouse.click(args.x, args.y, button=args.button, click_count=count)
+        await call_context.page.mouse.click(args.x, args.y, button=args.button, click_count=count)
     else:
-        element = await visit.tab.find(args.ref, args.selector)
+        element = await call_context.tab.find(args.ref, args.selector)
         # Waiting for the navigation here would report a slow site as a click that never happened.
         await element.click(button=args.button, click_count=count, no_wait_after=True)
 
 
-async def _type(visit: Visit, args: BrowserArgs) -> None:
+async def _type(call_context: CallContext, args: BrowserArgs) -> None:
     text = args.text or ""
     if args.ref or args.selector:
-        field = await (await visit.tab.find(args.ref, args.selector)).element_handle()
-        await visit.logins.fill(field, text)
+        field = await (await call_context.tab.find(args.ref, args.selector)).element_handle()
+        await call_context.logins.fill(field, text)
     elif PLACEHOLDER.search(text):
         raise ToolError("Give the 'ref' of the field that the secret goes into.")
     else:
-        await visit.page.keyboard.type(text)
+        await call_context.page.keyboard.type(text)
     if args.submit:
-        await visit.page.keyboard.press("Enter")
+        await call_context.page.keyboard.press("Enter")
 
 
-async def _fill(visit: Visit, args: BrowserArgs) -> None:
+async def _fill(call_context: CallContext, args: BrowserArgs) -> None:
     for field in args.fields or []:
-        element = await visit.tab.find(field.ref)
+        element = await call_context.tab.find(field.ref)
         if isinstance(field.value, bool) or field.type in ("checkbox", "radio"):
             await element.set_checked(field.value in (True, "true", "1"))
         elif field.type in ("select", "combobox"):
             await element.select_option(field.value)
         else:
-            await visit.logins.fill(await element.element_handle(), field.value)
+            await call_context.logins.fill(await element.element_handle(), field.value)
 
 
-async def _press(visit: Visit, args: BrowserArgs) -> None:
+async def _press(call_context: CallContext, args: BrowserArgs) -> None:
     if args.ref:
-        await (await visit.tab.find(args.ref)).focus()
+        await (await call_context.tab.find(args.ref)).focus()
     keys = [
         _KEY_NAMES.get(key.lower(), key.capitalize() if _one_case(key) else key)
         for key in (args.text or "").split("+")
     ]
-    await visit.page.keyboard.press("+".join(keys))
+    await call_context.page.keyboard.press("+".join(keys))
 
 
 def _one_case(key: str) -> bool:
     return len(key) > 1 and (key.isupper() or key.islower())
 
 
-async def _select(visit: Visit, args: BrowserArgs) -> None:
-    element = await visit.tab.find(args.ref, args.selector)
+async def _select(call_context: CallContext, args: BrowserArgs) -> None:
+    element = await call_context.tab.find(args.ref, args.selector)
     wanted = args.values or [args.text or ""]
     options = await element.evaluate("list => [...list.options ?? []].map(o => [o.label, o.value])")
     if not options:
@@ -122,30 +122,30 @@ async def _select(visit: Visit, args: BrowserArgs) -> None:
     await element.select_option(wanted)
 
 
-async def _hover(visit: Visit, args: BrowserArgs) -> None:
-    await (await visit.tab.find(args.ref, args.selector)).hover()
+async def _hover(call_context: CallContext, args: BrowserArgs) -> None:
+    await (await call_context.tab.find(args.ref, args.selector)).hover()
 
 
-async def _drag(visit: Visit, args: BrowserArgs) -> None:
-    await (await visit.tab.find(args.ref)).drag_to(await visit.tab.find(args.end_ref))
+async def _drag(call_context: CallContext, args: BrowserArgs) -> None:
+    await (await call_context.tab.find(args.ref)).drag_to(await call_context.tab.find(args.end_ref))
 
 
-async def _scroll(visit: Visit, args: BrowserArgs) -> None:
+async def _scroll(call_context: CallContext, args: BrowserArgs) -> None:
     distance = args.x is not None or args.y is not None
     if args.ref:
-        element = await visit.tab.find(args.ref)
+        element = await call_context.tab.find(args.ref)
         await (element.hover() if distance else element.scroll_into_view_if_needed())
     else:
-        size = visit.page.viewport_size or {"width": 800, "height": 600}
-        await visit.page.mouse.move(size["width"] / 2, size["height"] / 2)
+        size = call_context.page.viewport_size or {"width": 800, "height": 600}
+        await call_context.page.mouse.move(size["width"] / 2, size["height"] / 2)
     if distance or not args.ref:
         down = -700 if args.text == "up" else 700
-        await visit.page.mouse.wheel(args.x or 0, (args.y or 0) if distance else down)
-        await visit.page.evaluate("new Promise(done => setTimeout(done, 150))")
+        await call_context.page.mouse.wheel(args.x or 0, (args.y or 0) if distance else down)
+        await call_context.page.evaluate("new Promise(done => setTimeout(done, 150))")
 
 
-async def _wait(visit: Visit, args: BrowserArgs) -> None:
-    page, timeout = visit.page, visit.patience * 1000
+async def _wait(call_context: CallContext, args: BrowserArgs) -> None:
+    page, timeout = call_context.page, call_context.patience * 1000
     if text := args.text or args.text_gone:
         shown = page.get_by_text(text).filter(visible=True).first
         await shown.wait_for(state="visible" if args.text else "hidden", timeout=timeout)
@@ -157,19 +157,19 @@ async def _wait(visit: Visit, args: BrowserArgs) -> None:
         await asyncio.sleep(args.time_ms / 1000)
 
 
-async def _dialog(visit: Visit, args: BrowserArgs) -> None:
-    dialog, visit.tab.dialog = visit.tab.dialog, None
+async def _dialog(call_context: CallContext, args: BrowserArgs) -> None:
+    dialog, call_context.tab.dialog = call_context.tab.dialog, None
     if dialog is None:
         raise ToolError("No dialog is open. Do what opens it first, then answer it.")
     await (dialog.accept(args.text or dialog.default_value) if args.accept else dialog.dismiss())
 
 
-async def _evaluate(visit: Visit, args: BrowserArgs) -> None:
-    visit.logins.check_script_allowed(visit.page)
-    script, text = visit.tab.evaluated
+async def _evaluate(call_context: CallContext, args: BrowserArgs) -> None:
+    call_context.logins.check_script_allowed(call_context.page)
+    script, text = call_context.tab.evaluated
     if not (args.offset and script == args.text):
         script = args.text or ""
-        target = await visit.tab.find(args.ref) if args.ref else visit.page
+        target = await call_context.tab.find(args.ref) if args.ref else call_context.page
         try:
             value = await target.evaluate(script)
         except Error as error:
@@ -177,27 +177,27 @@ async def _evaluate(visit: Visit, args: BrowserArgs) -> None:
             if "SyntaxError: Illegal return" not in error.message:
                 raise
             value = await target.evaluate(f"async () => {{\n{script}\n}}")
-        text = visit.logins.redact(json.dumps(value, ensure_ascii=False, default=str))
-        visit.tab.evaluated = (script, text)
-    shown = part_of(text, args.offset, visit.config.snapshot_max_chars, "evaluate again")
-    visit.said.append(f"Result: {shown.text}")
+        text = call_context.logins.redact(json.dumps(value, ensure_ascii=False, default=str))
+        call_context.tab.evaluated = (script, text)
+    shown = part_of(text, args.offset, call_context.config.snapshot_max_chars, "evaluate again")
+    call_context.said.append(f"Result: {shown.text}")
 
 
-async def _console(visit: Visit, args: BrowserArgs) -> None:
-    lines = [visit.logins.redact(line)[:300] for line in visit.tab.console]
-    visit.said.append("\n".join(["Console:", *lines]) if lines else "The console is empty.")
+async def _console(call_context: CallContext, args: BrowserArgs) -> None:
+    lines = [call_context.logins.redact(line)[:300] for line in call_context.tab.console]
+    call_context.said.append("\n".join(["Console:", *lines]) if lines else "The console is empty.")
 
 
-async def _batch(visit: Visit, args: BrowserArgs) -> None:
+async def _batch(call_context: CallContext, args: BrowserArgs) -> None:
     for step in args.actions or []:
-        await visit.check_page()
-        await perform(visit, step)
+        await call_context.check_page()
+        await perform(call_context, step)
 
 
 _CHANGING: dict[str, Act] = {
-    "back": lambda visit, _: visit.page.go_back(wait_until="commit"),
-    "reload": lambda visit, _: visit.page.reload(wait_until="commit"),
-    "resize": lambda visit, args: visit.page.set_viewport_size(
+    "back": lambda call_context, _: call_context.page.go_back(wait_until="commit"),
+    "reload": lambda call_context, _: call_context.page.reload(wait_until="commit"),
+    "resize": lambda call_context, args: call_context.page.set_viewport_size(
         {"width": args.width, "height": args.height}
     ),
     "click": _click,
@@ -214,7 +214,7 @@ _CHANGING: dict[str, Act] = {
     "upload": transfers.upload,
 }
 _LOOKING: dict[str, Act] = {
-    "focus": lambda visit, _: visit.page.bring_to_front(),
+    "focus": lambda call_context, _: call_context.page.bring_to_front(),
     "console": _console,
     "batch": _batch,
     "screenshot": transfers.screenshot,

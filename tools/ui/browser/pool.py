@@ -53,7 +53,7 @@ class Pool:
         if self._allowed != (allowed := self._allowed_hosts()):
             self._allowed = allowed
             for other in self.running.values():
-                other.gate.drop_connections()
+                other.socks_proxy.drop_connections()
         if (profile := self.running.get(name)) and await profile.alive():
             return profile
         async with self._changing:

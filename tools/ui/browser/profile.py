@@ -12,7 +12,7 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page, async_
 
 from tools.contract import ToolError
 from tools.ui.browser.chromium import first_line, launch_error, launch_options
-from tools.ui.browser.gate import Gate
+from tools.ui.browser.socks_proxy import SocksProxy
 from tools.ui.browser.storage import ProfileFolder
 from tools.ui.browser.tab import Tab
 from tools.web.addresses import AddressRule
@@ -26,7 +26,7 @@ class Profile:
 
     def __init__(self, folder: ProfileFolder, rule: Callable[[], AddressRule]) -> None:
         self.folder = folder
-        self.gate = Gate(rule)
+        self.socks_proxy = SocksProxy(rule)
         self.tabs: dict[str, Tab] = {}
         self.current: dict[str, Tab] = {}
         """The tab that each conversation is looking at."""
@@ -41,7 +41,7 @@ class Profile:
     async def start(self, config: BrowserSettings, cdp_url: str | None = None) -> None:
         try:
             self._playwright = await self._stack.enter_async_context(async_playwright())
-            self._stack.callback(self.gate.close)
+            self._stack.callback(self.socks_proxy.close)
             await (self._attach(cdp_url) if cdp_url else self._launch(config))
         except BaseException:
             await self._stack.aclose()
@@ -64,7 +64,7 @@ class Profile:
             self.context = await self._playwright.chromium.launch_persistent_context(
                 self.folder.data,
                 headless=config.headless,
-                proxy={"server": await self.gate.listen(), "bypass": "<-loopback>"},
+                proxy={"server": await self.socks_proxy.listen(), "bypass": "<-loopback>"},
                 viewport={"width": 1280, "height": 800} if config.headless else None,
                 no_viewport=not config.headless,
                 downloads_path=self.folder.downloads,
@@ -105,7 +105,7 @@ class Profile:
 
     async def _judge(self, session: CDPSession, paused: dict[str, Any]) -> None:
         request = {"requestId": paused["requestId"]}
-        if await self.gate.admits(urlsplit(paused["request"]["url"]).hostname or ""):
+        if await self.socks_proxy.admits(urlsplit(paused["request"]["url"]).hostname or ""):
             await session.send("Fetch.continueRequest", request)
         else:
             await session.send("Fetch.failRequest", {**request, "errorReason": "AccessDenied"})
@@ -154,7 +154,7 @@ class Profile:
     def _adopt(self, page: Page) -> Tab:
         if known := self._tab_of(page):
             return known
-        tab = Tab(f"t{next(self._numbers)}", page, self.gate, self.spawn)
+        tab = Tab(f"t{next(self._numbers)}", page, self.socks_proxy, self.spawn)
         self.tabs[tab.id] = tab
         page.on("close", lambda _: self._forget(tab))
         page.on("popup", lambda popup: tab.opened(self._adopt(popup)))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tools.contract import ToolError
-from tools.private import write_private
+from tools.private_files import write_private
 
 FORMAT = 1
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import CDPSession, Dialog, Download, Error, Frame, Locator, Page, Request
 
 from tools.contract import Refused, ToolError
-from tools.ui.browser.gate import Gate
+from tools.ui.browser.socks_proxy import SocksProxy
 
 # After an action, a page gets this long to start a request, and this long to finish them.
 QUIET_SECONDS = 0.1
@@ -26,7 +26,7 @@ class Tab:
         self,
         id: str,
         page: Page,
-        gate: Gate,
+        socks_proxy: SocksProxy,
         spawn: Callable[[Coroutine[Any, Any, Any]], asyncio.Task[Any]],
     ) -> None:
         self.id = id
@@ -47,7 +47,7 @@ class Tab:
         """The last script and its result, for reading on without running it again."""
         self.failure: ToolError | None = None
         """Why the last navigation did not get through."""
-        self._gate = gate
+        self._socks_proxy = socks_proxy
         self._spawn = spawn
         self._loading: set[Request] = set()
         self._announced: set[Literal["navigation", "window"]] = set()
@@ -154,7 +154,7 @@ class Tab:
 
     def _on_request_failed(self, request: Request) -> None:
         self._on_request_ended(request)
-        failure = self._gate.failure(urlsplit(request.url).hostname or "")
+        failure = self._socks_proxy.failure(urlsplit(request.url).hostname or "")
         if failure and self._is_navigation(request):
             self.failure = failure
         elif isinstance(failure, Refused) and (note := f"Not loaded: {failure}") not in self.notes:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, tool
-from tools.needs import FileRules, Media
+from tools.protocols import FileRules, Media
 from tools.short_form import Argument, ShortForm, one_of
 from tools.ui.browser.params import BrowserArgs
 from tools.web.addresses import web_url
 from tools.web.settings import CurrentSettings
 
 if TYPE_CHECKING:
-    from tools.ui.browser.operator import Operator
+    from tools.ui.browser.driver import Driver
 
 
 class LazyBrowser:
@@ -29,27 +29,27 @@ class LazyBrowser:
         self.files = files
         self._folder = folder
         self._media = media
-        self._operator: Operator | None = None
+        self._driver: Driver | None = None
 
-    async def operator(self) -> Operator:
-        if self._operator is None:
-            await asyncio.to_thread(import_module, "tools.ui.browser.operator")
-        from tools.ui.browser.operator import Operator
+    async def driver(self) -> Driver:
+        if self._driver is None:
+            await asyncio.to_thread(import_module, "tools.ui.browser.driver")
+        from tools.ui.browser.driver import Driver
 
-        if self._operator is None:
-            self._operator = Operator(self.settings, self._folder, self._media, self.files)
-        return self._operator
+        if self._driver is None:
+            self._driver = Driver(self.settings, self._folder, self._media, self.files)
+        return self._driver
 
     async def aclose(self) -> None:
-        if self._operator:
-            await self._operator.aclose()
+        if self._driver:
+            await self._driver.aclose()
 
 
 @tool
 async def browser(args: BrowserArgs, call: Call, lazy: LazyBrowser) -> Result:
     """Use a real browser. Each action returns a snapshot; act by its refs, or click at x,y (scroll
     by y). screenshot goes to the person. Type a stored login as {{secret:NAME}}."""
-    return await (await lazy.operator()).run(args, call)
+    return await (await lazy.driver()).run(args, call)
 
 
 @browser.guard

@@ -15,8 +15,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call, Record
 from tools.contract import Ask, File, Params, Refused, Result, ToolError, tool
-from tools.needs import FileRules
 from tools.nodes.link import NodeInfo, NodeLink
+from tools.protocols import FileRules
 from tools.short_form import Argument, ShortForm
 from tools.ui.canvas.content import Kind, as_html, picture_html, site_html
 from tools.web.addresses import AddressRule, web_url
@@ -32,7 +32,7 @@ _LOADS_FROM_OUTSIDE = re.compile(
 _SUFFIXES: dict[str, Kind] = {".md": "markdown", ".html": "html", ".svg": "svg", ".json": "chart"}
 
 
-class Shown(Record):
+class CanvasLink(Record):
     path: str
     """Where the hub serves it; whoever knows this can see it."""
     link: str
@@ -43,7 +43,7 @@ class Canvases(Protocol):
 
     def present(
         self, call: Call, name: str, html: str | None, title: str, site: str, node: str | None
-    ) -> Shown:
+    ) -> CanvasLink:
         """With no `html`, shows the last content again."""
 
     def hide(self, call: Call, name: str, node: str | None) -> tuple[str, ...]:
@@ -88,7 +88,7 @@ class CanvasArgs(Params):
 
 
 @dataclass(frozen=True)
-class Needs:
+class CanvasServices:
     canvases: Canvases
     nodes: NodeLink
     files: FileRules
@@ -96,7 +96,7 @@ class Needs:
 
 
 @tool
-async def canvas(args: CanvasArgs, call: Call, needs: Needs) -> Result:
+async def canvas(args: CanvasArgs, call: Call, needs: CanvasServices) -> Result:
     """Show offline content or a file at a link, or on a phone node. Present again to update. Taps
     on buttons and forms come back to you."""
     if len((args.content or "").encode(errors="replace")) > MAX_CONTENT_BYTES:
@@ -116,7 +116,7 @@ async def canvas(args: CanvasArgs, call: Call, needs: Needs) -> Result:
 
 
 @canvas.guard
-async def _check(args: CanvasArgs, call: Call, needs: Needs) -> Ask | None:
+async def _check(args: CanvasArgs, call: Call, needs: CanvasServices) -> Ask | None:
     if args.node and not (call.principal.owner or "node_notify" in call.allowed):
         raise Refused(
             "Showing a canvas on a node takes the node_notify tool too; leave out 'node'."
@@ -126,7 +126,9 @@ async def _check(args: CanvasArgs, call: Call, needs: Needs) -> Ask | None:
     return needs.files.judge(args.file, call, write=False).ask if args.file else None
 
 
-async def _present(args: CanvasArgs, call: Call, needs: Needs, node: NodeInfo | None) -> Result:
+async def _present(
+    args: CanvasArgs, call: Call, needs: CanvasServices, node: NodeInfo | None
+) -> Result:
     html, site = None, ""
     if args.content is not None:
         html = await asyncio.to_thread(as_html, args.content, args.kind)
@@ -156,7 +158,9 @@ async def _present(args: CanvasArgs, call: Call, needs: Needs, node: NodeInfo | 
     return Result(text=text, details={"name": args.name, "url": shown.path, "link": shown.link})
 
 
-async def _hide(args: CanvasArgs, call: Call, needs: Needs, node: NodeInfo | None) -> Result:
+async def _hide(
+    args: CanvasArgs, call: Call, needs: CanvasServices, node: NodeInfo | None
+) -> Result:
     lines = [f"The canvas is hidden{f' on {node.name}' if node else ''}."]
     paired = {info.id: info.name for info in needs.nodes.all()}
     for node_id in needs.canvases.hide(call, args.name, node.id if node else None):

@@ -5,8 +5,8 @@ import asyncio
 from tools.caller import Call
 from tools.contract import Refused, Result, ToolError, tool
 from tools.short_form import Argument, ShortForm
+from tools.web.cache import Cache
 from tools.web.paging import UNTRUSTED
-from tools.web.recent import Recent
 from tools.web.search.service import Api, Findings, Query, RateLimited, Source
 from tools.web.search.services import SERVICES
 from tools.web.settings import CurrentSettings, SearchService
@@ -24,7 +24,7 @@ _NOT_SET_UP = (
 
 @tool
 async def search(
-    args: Query, call: Call, settings: CurrentSettings, recent: Recent[Result]
+    args: Query, call: Call, settings: CurrentSettings, recent: Cache[Result]
 ) -> Result:
     """Search the web; returns sources to cite or fetch."""
     config = settings().search

@@ -1,0 +1,60 @@
+"""Running the hub as a process: its log, its first words and its signals."""
+
+import asyncio
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from hub.app import running
+from hub.core import logs
+from hub.core.config.settings import ConfigChanged
+from hub.core.home import Home
+from hub.core.hub import Hub
+from hub.core.providers.catalog import NoModel
+from hub.features.maintenance import setup
+from node_client.heap import release_freed_memory, share_one_heap
+
+_RELEASE_SECONDS = 10
+
+
+async def serve(home: Home, config_file: Path | None) -> None:
+    # Seeing rich installed, httpx would load its own command line: 3 MiB that nothing uses.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    share_one_heap()
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # Not loop.add_signal_handler, which Windows lacks.
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with running(home, config_file, on_created=_start_logging) as hub:
+        gc.collect()
+        gc.freeze()
+        gc.enable()
+        hub.tasks.spawn(_greet(hub))
+        await stop.wait()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _start_logging(hub: Hub) -> None:
+    logs.start_logging(hub.settings.mask)
+    logs.set_level(hub.settings.current.logging.level)
+    hub.events.subscribe(ConfigChanged, lambda change: logs.set_level(change.new.logging.level))
+
+
+async def _greet(hub: Hub) -> None:
+    config = hub.settings.current
+    lines = [f"nodehub is ready at http://127.0.0.1:{config.gateway.port}"]
+    lines.append(f"Config: {hub.settings.path}")
+    try:
+        lines.append(f"Model: {(await hub.models.choices(config.default_agent))[0]}")
+    except NoModel as error:
+        lines += ["", str(error).replace("`", "")]
+    lines += [f"Warning: {warning}" for warning in hub.settings.warnings]
+    lines += [f"\n{text}" for greet in hub.status.greetings if (text := greet())]
+    print(*lines, "\nChat from another terminal with: nodehub chat", sep="\n", flush=True)
+    await setup.load_model(hub)
+    # Modules never become garbage, and walking them would stall every full collection.
+    gc.freeze()
+    release_freed_memory()
+    hub.tasks.every(_RELEASE_SECONDS, release_freed_memory)

@@ -1,0 +1,209 @@
+"""The tool-calling loop. Its whole state is the turn's transcript, so it can go on from there."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from hub.core.agent import reply_text, slash_commands
+from hub.core.agent.events import ToolFinished, ToolStarted
+from hub.core.agent.loop_detection import why_stop
+from hub.core.agent.model_fallback import ModelFallback
+from hub.core.agent.situation import Situation
+from hub.core.agent.tool_selection import FIND_TOOLS, ToolSelector
+from hub.core.agent.turns import Turn, TurnResult
+from hub.core.bus.events import Events
+from hub.core.config.settings import Settings
+from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
+from hub.core.dispatch.outcome import Outcome
+from hub.core.escaping import code_block
+from hub.core.policy.service import Policy
+from hub.core.providers.catalog import Catalog
+from hub.core.store.database import Database
+from hub.core.store.sessions import Message, Sessions, ToolCall
+from tools.contract import File
+
+
+@dataclass(frozen=True)
+class Pause:
+    call: str
+    approval_id: str
+
+
+class Loop:
+    def __init__(
+        self,
+        db: Database,
+        settings: Settings,
+        events: Events,
+        sessions: Sessions,
+        policy: Policy,
+        dispatcher: Dispatcher,
+        catalog: Catalog,
+        fallback: ModelFallback,
+        known_commands: slash_commands.SlashCommands,
+        situation: Situation,
+        selector: ToolSelector,
+    ) -> None:
+        self.before_tool: list[Callable[[ToolStarted], Awaitable[None]]] = []
+        """Awaited before each call, so that a chat can really show it first."""
+        self._db = db
+        self._settings = settings
+        self._events = events
+        self._sessions = sessions
+        self._policy = policy
+        self._dispatcher = dispatcher
+        self._catalog = catalog
+        self._fallback = fallback
+        self._commands = known_commands
+        self._situation = situation
+        self._selector = selector
+        self._told_toolless: set[tuple[str, str]] = set()
+
+    async def run(self, turn: Turn) -> TurnResult | Pause:
+        messages = self._messages(turn)
+        if not messages and (ending := await self._begin(turn)):
+            return ending
+        while True:
+            messages = self._messages(turn)
+            last = next((m for m in reversed(messages) if m.role == "assistant"), None)
+            if last and not last.calls:
+                return self._ending(turn, last, messages)
+            if last and (pending := unanswered(messages)):
+                if pause := await self._call(turn, pending[0], last.model):
+                    return pause
+            elif last and last.model is None:
+                return self._report(messages)
+            else:
+                steps = self._settings.current.agent(turn.caller.agent).settings.max_steps
+                if reason := why_stop(messages, steps, turn.caller.principal):
+                    return TurnResult(
+                        status="failed", text=reason, files=files_for_person(messages)
+                    )
+                self._append(turn, await self._fallback.next_message(turn))
+
+    def abandon(self, turn: Turn, reason: str) -> tuple[File, ...]:
+        """Close the calls of a turn that ends early. Returns the files that it got so far."""
+        messages = self._messages(turn)
+        for call in unanswered(messages):
+            self._append(turn, Message(role="tool", answers=call.key, text=reason, failed=True))
+        return files_for_person(messages)
+
+    async def _begin(self, turn: Turn) -> TurnResult | None:
+        """Store the question, unless it is a command that answers by itself."""
+        inbound, text = turn.inbound, turn.inbound.text
+        direct: list[Message] = []
+        if command := slash_commands.parse(inbound):
+            match await self._commands.run(*command, self._policy.as_of_now(turn.caller)):
+                case str(reply):
+                    return TurnResult(text=reply)
+                case TurnResult() as ending:
+                    return ending
+                case slash_commands.AskModel(asked):
+                    text = asked
+                case slash_commands.UseTool(name, arguments):
+                    call = ToolCall(key=new_call_id(), id="", name=name, arguments=dict(arguments))
+                    direct = [Message(role="assistant", calls=(call,))]
+        seen = await self._fallback.describe(turn, inbound.files)
+        question = Message(
+            role="user",
+            text=text,
+            files=inbound.files,
+            seen=seen,
+            situation="" if direct else await self._situation.note(text, turn.caller),
+            situation_for=turn.caller.principal.id,
+        )
+        with self._db.transaction():
+            self._sessions.touch(turn.caller, title=" ".join(text[:200].split()))
+            self._append(turn, question, *direct)
+        return None
+
+    async def _call(self, turn: Turn, call: ToolCall, model: str | None) -> Pause | None:
+        if model and (answer := await self._answer_alone(turn, call, model)):
+            self._append(turn, Message(role="tool", answers=call.key, text=answer))
+            return None
+        if not self._dispatcher.has_begun(call.key):
+            started = ToolStarted(turn.id, turn.caller, call)
+            self._events.publish(started)
+            for show in self.before_tool:
+                await show(started)
+        if call.problem:
+            outcome = Outcome.of("invalid", call.problem)
+        else:
+            caller = turn.caller.model_copy(update={"model": model})
+            outcome = await self._dispatcher.call(
+                call.name, call.arguments, caller, call_id=call.key
+            )
+        if outcome.status == "waiting" and outcome.approval_id:
+            return Pause(call.key, outcome.approval_id)
+        self._events.publish(ToolFinished(turn.id, turn.caller, call, outcome, model is not None))
+        files = outcome.result.files
+        result = Message(
+            role="tool",
+            answers=call.key,
+            text=outcome.text,
+            files=files,
+            seen=await self._fallback.describe(turn, [f for f in files if model and f.for_person]),
+            failed=not outcome.ok,
+        )
+        self._append(turn, result)
+        return None
+
+    async def _answer_alone(self, turn: Turn, call: ToolCall, model: str) -> str | None:
+        """The result of a call that runs no tool."""
+        caller = turn.caller.model_copy(update={"model": model})
+        if call.name == FIND_TOOLS.name:
+            return await self._selector.answer(call, caller)
+        is_new = not self._dispatcher.has_begun(call.key)
+        is_small = self._selector.shows_few(caller.agent, self._catalog.describe(model))
+        if is_new and is_small and self._selector.repeats_a_change(call, self._messages(turn)):
+            return "Not run again: this was just done. Now tell the person the result."
+        return None
+
+    def _report(self, messages: Sequence[Message]) -> TurnResult:
+        """The reply to a command such as /run: the tool's own words."""
+        result = messages[-1]
+        verbatim = not result.failed and not result.files and result.text
+        text = code_block(result.text) if verbatim else result.text
+        return TurnResult(
+            status="failed" if result.failed else "done",
+            text=text,
+            files=files_for_person(messages),
+        )
+
+    def _ending(self, turn: Turn, last: Message, messages: Sequence[Message]) -> TurnResult:
+        files, say = files_for_person(messages), turn.caller.principal.say
+        text = reply_text.for_person(last.text)
+        if text is None:
+            return TurnResult(files=files)
+        if not text and not files:
+            text = say("(The model gave an empty answer.)", "（模型没有给出回答。）")
+        told = (turn.caller.session, last.model or "")
+        if (
+            last.model
+            and not self._catalog.describe(last.model).tools
+            and told not in self._told_toolless
+        ):
+            self._told_toolless.add(told)
+            text += say(
+                f"\n\n({last.model} does not support tools, so it can only chat. "
+                "Choose another in agents.defaults.model.)",
+                f"\n\n（{last.model} 不支持工具，只能聊天。"
+                "请在 agents.defaults.model 中另选一个。）",
+            )
+        return TurnResult(text=text, files=files)
+
+    def _messages(self, turn: Turn) -> list[Message]:
+        return [entry.message for entry in self._sessions.of_turn(turn.id)]
+
+    def _append(self, turn: Turn, *messages: Message) -> None:
+        for message in messages:
+            self._sessions.append(turn.caller.session, turn.id, message)
+
+
+def unanswered(messages: Sequence[Message]) -> list[ToolCall]:
+    answered = {message.answers for message in messages}
+    return [call for message in messages for call in message.calls if call.key not in answered]
+
+
+def files_for_person(messages: Sequence[Message]) -> tuple[File, ...]:
+    results = (message for message in messages if message.role == "tool")
+    return tuple(dict.fromkeys(f for result in results for f in result.files if f.for_person))

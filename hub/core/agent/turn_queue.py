@@ -1,0 +1,278 @@
+"""The queue of turns: in order within a session, at once across sessions, none lost."""
+
+import asyncio
+import logging
+import re
+from collections import deque
+from dataclasses import dataclass, field
+
+from hub.core.agent.events import SessionStopped, TurnEnded, TurnPaused, TurnStarted
+from hub.core.agent.loop import Loop, Pause
+from hub.core.agent.slash_commands import SlashCommands
+from hub.core.agent.turns import Inbound, Turn, TurnResult, Turns
+from hub.core.bus.events import Events
+from hub.core.config.settings import Settings
+from hub.core.dispatch.approval_service import ApprovalService
+from hub.core.dispatch.dispatcher import Dispatcher
+from hub.core.dispatch.outcome import STOPPED, CallEnded
+from hub.core.errors import HubError
+from hub.core.store.database import Database, StorageError
+from hub.core.store.outbox import Outbox, Outgoing
+from hub.core.store.sessions import Sessions
+from hub.core.tasks import Tasks
+from tools.caller import LOCAL, Language
+
+log = logging.getLogger(__name__)
+MAX_TEXT = 500_000
+MAX_QUEUED = 500
+# A turn that was under way at this many crashes may be their cause.
+_MOST_STARTS = 10
+_RETRY_STORAGE_SECONDS = 2
+_WIND_DOWN_SECONDS = 5
+
+
+class QueueFull(HubError):
+    pass
+
+
+@dataclass
+class _Lane:
+    waiting: deque[Turn] = field(default_factory=deque)
+    work: asyncio.Task[None] | None = None
+
+
+class TurnQueue:
+    def __init__(
+        self,
+        db: Database,
+        events: Events,
+        tasks: Tasks,
+        settings: Settings,
+        outbox: Outbox,
+        sessions: Sessions,
+        turns: Turns,
+        dispatcher: Dispatcher,
+        approval_service: ApprovalService,
+        commands: SlashCommands,
+        loop: Loop,
+    ) -> None:
+        self.turns = turns
+        self.before_tool = loop.before_tool
+        self._db = db
+        self._events = events
+        self._tasks = tasks
+        self._settings = settings
+        self._outbox = outbox
+        self._sessions = sessions
+        self._dispatcher = dispatcher
+        self._approval_service = approval_service
+        self._commands = commands
+        self._loop = loop
+        self._lanes: dict[str, _Lane] = {}
+        self._open = False
+        events.subscribe(CallEnded, self._resume)
+
+    def start(self) -> None:
+        """Take up every unfinished turn. Until now, messages were only stored."""
+        self._open = True
+        for turn in self.turns.open():
+            if not (turn.awaits and self._dispatcher.is_waiting(turn.awaits)):
+                self.turns.requeue(turn)
+                self._enqueue(turn)
+
+    async def close(self) -> None:
+        """Leave unfinished turns to the next start."""
+        self._open = False
+        if running := [lane.work for lane in self._lanes.values() if lane.work]:
+            for work in running:
+                work.cancel()
+            await asyncio.wait(running, timeout=_WIND_DOWN_SECONDS)
+
+    def check(self, inbound: Inbound) -> None:
+        """Raises HubError for a message that `submit` would not take."""
+        self._settings.refresh()
+        self._settings.current.agent(inbound.caller.agent)
+        if len(inbound.text) > MAX_TEXT:
+            raise HubError(f"The message is over {MAX_TEXT:,} characters. Send it as a file.")
+        if not inbound.text.strip() and not inbound.files:
+            raise HubError("The message is empty.")
+        if self._intrudes(inbound):
+            raise HubError(
+                "Other people read that session, and an owner's turn there would show them "
+                "private notes. Write in their chat, or use the message tool."
+            )
+        lane = self._lanes.get(inbound.caller.session)
+        if lane and len(lane.waiting) >= MAX_QUEUED and not self._commands.is_urgent(inbound):
+            raise QueueFull(f"{MAX_QUEUED} messages already wait here. Wait, or send /stop.")
+
+    def submit(self, inbound: Inbound) -> int:
+        """Store a message and return its turn's id. Once this returns, it will be answered."""
+        if inbound.key and (earlier := self.turns.find(inbound.key)):
+            return earlier.id
+        self.check(inbound)
+        inbound = self._in_its_language(inbound)
+        caller = inbound.caller
+        with self._db.transaction():
+            turn = self.turns.add(inbound)
+            private_app = caller.address.channel != LOCAL and not caller.address.group
+            if inbound.from_person and caller.principal.owner and private_app:
+                self._outbox.note_owner(caller)
+        self._enqueue(turn)
+        return turn.id
+
+    async def ending(self, turn_id: int) -> TurnResult:
+        """Wait for a turn to end, through approvals. It also answers after a restart."""
+        turn = self.turns.get(turn_id)
+        if turn is None:
+            raise HubError(f"There is no turn {turn_id}.")
+        if turn.ending:
+            return turn.ending
+        return (await self._events.next(TurnEnded, lambda ended: ended.turn == turn_id)).ending
+
+    def is_busy(self, session: str) -> bool:
+        return session in self._lanes
+
+    def stop(self, session: str, *, only_waiting: bool = False) -> int:
+        """End a session's turns, with their tools and approval requests. Returns how many."""
+        lane = self._lanes.get(session, _Lane())
+        turns = [
+            turn
+            for turn in self.turns.open(session)
+            if turn.state == "waiting"
+            or not (only_waiting or self._commands.is_urgent(turn.inbound))
+        ]
+        if not only_waiting:
+            lane.waiting.clear()
+            if lane.work:
+                lane.work.cancel()
+        for turn in turns:
+            files = self._loop.abandon(turn, STOPPED.text)
+            self._end(turn, TurnResult(status="stopped", files=files))
+        self._approval_service.cancel(session)
+        if not only_waiting:
+            self._events.publish(SessionStopped(session))
+        return len(turns)
+
+    def _intrudes(self, inbound: Inbound) -> bool:
+        """Whether an owner, from the terminal, page or HTTP, writes in someone else's session."""
+        caller = inbound.caller
+        if not (inbound.from_person and caller.principal.owner and caller.address.channel == LOCAL):
+            return False
+        session = self._sessions.get(caller.session)
+        if session is None or session.caller.principal.via or self._commands.is_urgent(inbound):
+            return False
+        return session.caller.address.group or not session.caller.principal.owner
+
+    def _in_its_language(self, inbound: Inbound) -> Inbound:
+        caller, setting = inbound.caller, self._settings.current.language
+        language: Language = caller.principal.language
+        if setting != "auto":
+            language = setting
+        elif inbound.from_person and re.search("[\u4e00-\u9fff]", inbound.text):
+            language = "zh"
+        elif inbound.from_person and (not inbound.text or inbound.text.startswith("/")):
+            session = self._sessions.get(caller.session)
+            language = session.caller.principal.language if session else language
+        if language == caller.principal.language:
+            return inbound
+        principal = caller.principal.model_copy(update={"language": language})
+        return inbound.model_copy(
+            update={"caller": caller.model_copy(update={"principal": principal})}
+        )
+
+    def _enqueue(self, turn: Turn, *, first: bool = False) -> None:
+        if not self._open:
+            return
+        if self._commands.is_urgent(turn.inbound):
+            self._tasks.spawn(self._take(turn))
+            return
+        session = turn.caller.session
+        if session not in self._lanes:
+            self._lanes[session] = _Lane()
+            self._tasks.spawn(self._drain(session))
+        waiting = self._lanes[session].waiting
+        waiting.insert(0 if first else len(waiting), turn)
+
+    def _resume(self, ended: CallEnded) -> None:
+        if turn := self.turns.awaiting(ended.id):
+            self.turns.requeue(turn)
+            self._enqueue(turn, first=True)
+
+    async def _drain(self, session: str) -> None:
+        lane = self._lanes[session]
+        try:
+            while lane.waiting and self._open:
+                turn = lane.waiting.popleft()
+                lane.work = self._tasks.spawn(self._take(turn))
+                await asyncio.wait([lane.work])
+        finally:
+            del self._lanes[session]
+
+    async def _take(self, turn: Turn) -> None:
+        """Run a turn until it ends or pauses. While the disk is full, it waits and tries again."""
+        while True:
+            try:
+                result = await self._attempt(turn)
+                stored = self.turns.get(turn.id)
+                # A tool may finish its work although it was stopped.
+                if stored is None or stored.state == "ended":
+                    return
+                if isinstance(result, Pause):
+                    self._pause(turn, result)
+                else:
+                    self._end(turn, result)
+                return
+            except StorageError as error:
+                log.error("%s", error)
+                await asyncio.sleep(_RETRY_STORAGE_SECONDS)
+
+    async def _attempt(self, turn: Turn) -> TurnResult | Pause:
+        say = turn.caller.principal.say
+        try:
+            if self.turns.count_start(turn) > _MOST_STARTS:
+                raise HubError(
+                    say(
+                        "The hub kept going down during this turn, so it gave up.",
+                        "处理这条消息时中枢多次中断，已放弃。",
+                    )
+                )
+            self._events.publish(TurnStarted(turn.id, turn.caller))
+            return await self._loop.run(turn)
+        except StorageError:
+            raise
+        except HubError as error:
+            problem = str(error)
+        except Exception:
+            log.exception("A turn in %s failed", turn.caller.session)
+            problem = say(
+                "Something went wrong; the hub's log says what.", "出错了，详情见中枢日志。"
+            )
+        return TurnResult(status="failed", text=problem, files=self._loop.abandon(turn, problem))
+
+    def _pause(self, turn: Turn, pause: Pause) -> None:
+        caller = turn.caller
+        with self._db.transaction():
+            self.turns.move(turn, "waiting", awaits=pause.call)
+            if turn.inbound.from_person and not caller.principal.owner:
+                note = caller.principal.say(
+                    "This needs an owner's approval. I have asked, and go on once they answer.",
+                    "这需要主人批准。已发出请求，得到答复后会继续。",
+                )
+                self._outbox.tell(caller.address, note, key=f"waiting:{pause.approval_id}")
+        self._events.publish(TurnPaused(turn.id, caller, pause.approval_id))
+
+    def _end(self, turn: Turn, ending: TurnResult) -> None:
+        caller = turn.caller
+        with self._db.transaction():
+            if turn.inbound.deliver and (ending.text or ending.files):
+                reply = Outgoing(
+                    address=caller.address,
+                    text=ending.text,
+                    files=ending.files,
+                    kind="reply",
+                    turn=turn.id,
+                    language=caller.principal.language,
+                )
+                ending = ending.model_copy(update={"parcel": self._outbox.put(reply)})
+            self.turns.move(turn, "ended", ending=ending)
+        self._events.publish(TurnEnded(turn.id, caller, ending))

@@ -1,0 +1,201 @@
+"""The HTTP listeners, their routes and who may use them."""
+
+import asyncio
+import hmac
+import os
+import secrets
+import socket
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+import uvicorn
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from hub.core.api.responses import ApiError, error_reply
+from hub.core.config.settings import Settings
+from hub.core.errors import HubError
+from hub.core.home import Home
+from hub.core.rate_limit import RateLimit
+from tools.caller import LOCAL, Address, Caller, Principal
+from tools.private_files import write_private
+
+Who = Literal["owner", "token", "public"]
+WRONG_TOKENS_PER_MINUTE = 20
+
+
+@dataclass(frozen=True)
+class HttpAccess:
+    """What a bearer token stands for."""
+
+    principal: Principal
+    agent: str | None = None
+    """The only agent that it may use."""
+    admit: Callable[[Request], "HttpAccess"] | None = None
+    """A further check of each request. It may refine the access, or raise ApiError."""
+
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+
+class Http:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self.router = Router()
+        self.authenticators: list[Callable[[str], HttpAccess | None]] = []
+        """Each may recognise a bearer token that is not the gateway's."""
+        self.local_token = secrets.token_urlsafe(32)
+        """For the commands on this machine; new at each start."""
+        self.closing = asyncio.Event()
+        """Set when the hub stops, so that endless streams can end."""
+        self._settings = settings
+        self._ready = asyncio.Event()
+        self._wrong_tokens = RateLimit(WRONG_TOKENS_PER_MINUTE, 60)
+        token_file = home.keys / "gateway-token"
+        if not token_file.exists():
+            write_private(token_file, secrets.token_urlsafe(32).encode())
+        self._made_token = token_file.read_text(encoding="utf-8").strip()
+        settings.add_secret(self._made_token)
+        settings.add_secret(self.local_token)
+
+    @property
+    def token(self) -> str:
+        return self._settings.current.gateway.auth.token or self._made_token
+
+    def route(self, method: str, path: str, handler: Handler, who: Who = "owner") -> None:
+        """Add a route to every listener. A handler may raise HubError or ApiError.
+
+        Unless the route is public, `request.state.access` is the token's `HttpAccess`.
+        """
+
+        async def endpoint(request: Request) -> Response:
+            try:
+                if who != "public":
+                    request.state.access = self.authenticate(request, owner=who == "owner")
+                return await handler(request)
+            except ClientDisconnect:
+                return Response(status_code=400)
+            except Exception as error:
+                return error_reply(error)
+
+        self.router.routes.append(Route(path, endpoint, methods=[method]))
+
+    def authenticate(self, request: Request, *, owner: bool) -> HttpAccess:
+        self._settings.refresh()
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        if same_secret(token, self.local_token):
+            return HttpAccess(Principal(surface="cli", sender="owner", owner=True))
+        peer = request.client.host if request.client else ""
+        # Any web page can make a browser knock on loopback, and must not lock scripts out so.
+        if self._wrong_tokens.is_spent(peer) and peer != "127.0.0.1":
+            raise ApiError(429, "rate_limited", "Too many wrong tokens. Wait a minute.")
+        access = self._recognise(token) if token else None
+        if access is None:
+            if token and not self._wrong_tokens.allow(peer):
+                raise ApiError(429, "rate_limited", "Too many wrong tokens. Wait a minute.")
+            raise ApiError(
+                401, "unauthorized", "Send `Authorization: Bearer TOKEN`; `nodehub token` shows it."
+            )
+        if access.admit:
+            access = access.admit(request)
+        if owner and not access.principal.owner:
+            raise ApiError(403, "forbidden", "This route is for owners; use the gateway token.")
+        return access
+
+    def caller(
+        self, request: Request, session: str | None = None, agent: str | None = None
+    ) -> Caller:
+        """The request's caller in a local session, named by a full key or by its last part."""
+        access: HttpAccess = request.state.access
+        principal, name = access.principal, session or "main"
+        if len(name) > 300 or not name.isprintable():
+            raise HubError("A session key has at most 300 printable characters.")
+        if principal.owner and name.startswith("agent:") and name.count(":") >= 2:
+            _, agent, name = name.split(":", 2)
+        elif not principal.owner:
+            name = f"{principal.id}:{name}"
+        agent = self._settings.current.agent(access.agent or agent).id
+        key = f"agent:{agent}:{name}"
+        address = Address(channel=LOCAL, chat=key)
+        return Caller(principal=principal, agent=agent, session=key, address=address)
+
+    def open(self) -> None:
+        """Serve requests. Those that came while the hub was starting have waited for this."""
+        self._ready.set()
+
+    def close(self) -> None:
+        self.closing.set()
+
+    @asynccontextmanager
+    async def listen(
+        self, host: str, port: int, tls: ssl.SSLContext | None = None
+    ) -> AsyncIterator[None]:
+        listener = bind(host, port)
+        config = uvicorn.Config(
+            self._serve,
+            interface="asgi3",
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            timeout_keep_alive=30,
+            timeout_graceful_shutdown=1,
+        )
+        config.load()
+        config.ssl = tls
+        server = _Server(config)
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            await serving
+            listener.close()
+
+    def _recognise(self, token: str) -> HttpAccess | None:
+        if same_secret(token, self.token):
+            return HttpAccess(Principal(surface="http", sender="owner", owner=True))
+        return next(filter(None, (recognise(token) for recognise in self.authenticators)), None)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._ready.wait()
+        # With an app in the scope, the router raises for an unknown path instead of answering.
+        scope["app"] = self
+        try:
+            await self.router(scope, receive, send)
+        except HTTPException as error:
+            await error_reply(error)(scope, receive, send)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The hub handles signals itself, once for all its listeners."""
+        yield
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), backlog=1024)
+    except OSError as error:
+        raise HubError(
+            f"Port {port} is in use or not allowed ({os.strerror(error.errno or 0)}). "
+            "Stop what uses it (OpenClaw uses 18789 too), or set gateway.port; "
+            "the hub needs that port and the next two."
+        ) from error
+    # Accepted sockets inherit this; without it each reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def same_secret(given: str, expected: str) -> bool:
+    return bool(expected) and hmac.compare_digest(given.encode(), expected.encode())

@@ -1,0 +1,145 @@
+"""Where approval requests are announced, answered, cancelled and left to expire."""
+
+import asyncio
+import time
+
+from hub.core.bus.events import Events
+from hub.core.dispatch import approval_text
+from hub.core.dispatch.approvals import (
+    AlreadyDecided,
+    Answer,
+    Approval,
+    ApprovalDecided,
+    Approvals,
+    ApprovalWanted,
+    State,
+)
+from hub.core.dispatch.audit import Audit
+from hub.core.dispatch.dispatcher import Dispatcher
+from hub.core.dispatch.outcome import STOPPED, Outcome
+from hub.core.errors import HubError
+from hub.core.store.database import Database
+from hub.core.store.outbox import Outbox, Outgoing
+from hub.core.tasks import Tasks
+from tools.caller import Caller, Principal
+
+_NOT_RUN: dict[State, str] = {
+    "denied": "Not run: the owner said no. Do not try to reach the same end another way.",
+    "expired": "Not run: the approval request expired with no answer.",
+    "cancelled": "Not run: it was stopped while it waited for approval.",
+}
+
+
+class ApprovalService:
+    def __init__(
+        self,
+        db: Database,
+        events: Events,
+        tasks: Tasks,
+        outbox: Outbox,
+        dispatcher: Dispatcher,
+        approvals: Approvals,
+        audit: Audit,
+    ) -> None:
+        self._db = db
+        self._events = events
+        self._tasks = tasks
+        self._outbox = outbox
+        self._dispatcher = dispatcher
+        self._approvals = approvals
+        self._audit = audit
+        self._running: dict[asyncio.Task[Outcome], str] = {}
+        self._timers: dict[str, asyncio.Task[None]] = {}
+        events.subscribe(ApprovalWanted, self._announce)
+
+    def start(self) -> None:
+        for approval in self._approvals.pending():
+            self._timers[approval.id] = self._tasks.spawn(self._expire(approval))
+
+    def answer(self, approval_id: str, answer: Answer, by: Principal) -> Approval:
+        """Decide a request. An approved call starts at once, in the background."""
+        if not by.owner:
+            raise HubError(by.say("Only an owner can answer this.", "只有主人可以审批。"))
+        approval = self._approvals.get(approval_id)
+        if approval.state == "pending" and approval.expires <= time.time():
+            approval = self._drop(approval, "expired", None)
+        if approval.state != "pending":
+            raise AlreadyDecided(approval_text.already_decided(approval, by))
+        if answer == "deny":
+            return self._drop(approval, "denied", by.id)
+        request = approval.request
+        with self._db.transaction():
+            lasting = answer == "always" and bool(request.ask.remember)
+            if lasting:
+                self._approvals.remember(request.caller, request.ask)
+            rule = f"{by.id} answered {'always' if lasting else 'once'}"
+            approval = self._close(approval, "approved", by.id, rule)
+        self._dispatcher.hold(approval.call)
+        task = self._tasks.spawn(self._dispatcher.run_approved(approval.call, request))
+        self._running[task] = request.caller.session
+        task.add_done_callback(lambda _: self._ran(task, approval))
+        self._events.publish(ApprovalDecided(approval))
+        return approval
+
+    def cancel(self, session: str) -> None:
+        """Withdraw a session's requests, and stop its approved calls."""
+        for approval in self._approvals.pending():
+            if approval.request.caller.session == session:
+                self._drop(approval, "cancelled", None)
+        for task, owner in self._running.items():
+            if owner == session:
+                task.cancel()
+
+    def _ran(self, task: asyncio.Task[Outcome], approval: Approval) -> None:
+        del self._running[task]
+        self._dispatcher.release(approval.call)
+        if task.cancelled() and not self._dispatcher.closing:
+            outcome = self._audit.outcome(approval.call)
+            # Cancelled before the tool began, so the dispatcher recorded nothing.
+            if outcome and outcome.status == "unknown":
+                self._dispatcher.end(approval.call, approval.request.tool, STOPPED)
+
+    def _reader(self, approval: Approval) -> Caller:
+        """An owner who is present is asked in place; for anyone else, the owner's own chat."""
+        caller = approval.request.caller
+        present = caller.principal.owner and not caller.principal.via
+        return caller if present else self._outbox.owner()
+
+    def _announce(self, wanted: ApprovalWanted) -> None:
+        approval, reader = wanted.approval, self._reader(wanted.approval)
+        self._timers[approval.id] = self._tasks.spawn(self._expire(approval))
+        message = Outgoing(
+            address=reader.address,
+            text=approval_text.request(approval, reader.principal),
+            kind="approval",
+            approval_id=approval.id,
+            can_remember=bool(approval.request.ask.remember),
+            language=reader.principal.language,
+        )
+        self._outbox.put(message, key=f"approval:{approval.id}")
+
+    async def _expire(self, approval: Approval) -> None:
+        await asyncio.sleep(approval.expires - time.time())
+        del self._timers[approval.id]
+        self._drop(approval, "expired", None)
+
+    def _drop(self, approval: Approval, state: State, by: str | None) -> Approval:
+        outcome = Outcome.of("refused", _NOT_RUN[state], f"approval_{state}")
+        with self._db.transaction():
+            approval = self._close(approval, state, by, f"{by} said no" if by else "no answer")
+            if state == "expired":
+                reader = self._reader(approval)
+                self._outbox.tell(reader.address, approval_text.expired(approval, reader.principal))
+            self._dispatcher.end(approval.call, approval.request.tool, outcome)
+        self._events.publish(ApprovalDecided(approval))
+        return approval
+
+    def _close(self, approval: Approval, state: State, by: str | None, rule: str) -> Approval:
+        self._audit.decide(
+            approval.call, state, f"{rule}; asked because {approval.request.ask.why}"
+        )
+        if parcel := self._outbox.find(f"approval:{approval.id}"):
+            self._outbox.settle(parcel.id, "withdrawn")
+        if timer := self._timers.pop(approval.id, None):
+            timer.cancel()
+        return self._approvals.close(approval, state, by)

@@ -1,0 +1,173 @@
+"""The record of every call: its intent before it runs, and its outcome after."""
+
+import json
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from hub.core.config.secrets import MASK, is_secret_name
+from hub.core.config.settings import Settings
+from hub.core.dispatch.outcome import UNKNOWN, Outcome
+from hub.core.store.database import Database
+from tools.caller import Caller
+
+_LONGEST_ARGUMENT = 2000
+_LONGEST_SUMMARY = 300
+# Whole results are kept only so that a repeated call id gets the same answer.
+_KEEP_RESULTS_SECONDS = 7 * 86400
+_KEEP_SECRET_RESULTS = 50
+_KEEP_SECRET_RESULTS_SECONDS = 3600
+_PATH_ARGUMENTS = ("path", "file_path", "filePath", "file")
+
+
+class Audit:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db = db
+        self._settings = settings
+        # Results that may hold credentials reach their callers from here, and never the disk.
+        self._secret: dict[str, tuple[float, Outcome]] = {}
+
+    def begin(
+        self,
+        call_id: str,
+        caller: Caller,
+        tool: str,
+        arguments: Mapping[str, Any],
+        decision: str,
+        rule: str,
+        *,
+        secret: bool = False,
+    ) -> None:
+        if secret:
+            arguments = {
+                key: arguments[key] if key in _PATH_ARGUMENTS else MASK for key in arguments
+            }
+        self._db.insert(
+            "calls",
+            id=call_id,
+            at=time.time(),
+            caller=caller.model_dump_json(exclude={"principal": {"ceiling", "grants"}}),
+            tool=tool[:100],
+            arguments=json.dumps(self._masked(arguments), default=str),
+            decision=decision,
+            rule=self._settings.mask(rule),
+            status="running",
+        )
+
+    def decide(self, call_id: str, decision: str, rule: str) -> None:
+        """Note the answer to a call that waited. Until `end`, it counts as running."""
+        self._db.execute(
+            "UPDATE calls SET decision = ?, rule = ?, status = 'running', summary = '',"
+            " outcome = NULL WHERE id = ?",
+            *(decision, self._settings.mask(rule), call_id),
+        )
+
+    def end(
+        self, call_id: str, outcome: Outcome, *, keep: bool = True, secret: bool = False
+    ) -> None:
+        if secret and keep:
+            self._secret[call_id] = (time.time(), outcome)
+            self._forget_secrets()
+        self._db.execute(
+            "UPDATE calls SET status = ?, summary = ?, outcome = ? WHERE id = ?",
+            outcome.status,
+            self._summary(outcome, secret),
+            outcome.model_dump_json() if keep and not secret else None,
+            call_id,
+        )
+
+    def add(self, call_id: str, note: str) -> None:
+        """Note what became of something that an ended call had left running."""
+        sql = "UPDATE calls SET summary = summary || ? WHERE id = ?"
+        self._db.execute(sql, f"\n[{note}]", call_id)
+
+    def outcome(self, call_id: str) -> Outcome | None:
+        """None for a call that was never begun."""
+        if call_id in self._secret:
+            return self._secret[call_id][1]
+        row = self._db.one("SELECT status, summary, outcome FROM calls WHERE id = ?", call_id)
+        if row is None:
+            return None
+        if row["outcome"]:
+            return Outcome.model_validate_json(row["outcome"])
+        return UNKNOWN if row["status"] == "running" else Outcome.of(row["status"], row["summary"])
+
+    def mark_interrupted(self) -> None:
+        for row in self._db.all("SELECT id FROM calls WHERE status = 'running'"):
+            self.end(row["id"], UNKNOWN)
+
+    def recent(self, limit: int = 50, tool: str | None = None) -> list[dict[str, Any]]:
+        """Newest first."""
+        where, values = ("", ()) if tool is None else ("WHERE tool = ?", (tool,))
+        sql = f"SELECT * FROM calls {where} ORDER BY at DESC LIMIT ?"
+        return [_describe(dict(row)) for row in self._db.all(sql, *values, limit)]
+
+    def prune(self) -> None:
+        self._forget_secrets()
+        now = time.time()
+        oldest = now - self._settings.current.audit.keep_days * 86400
+        self._db.execute("DELETE FROM calls WHERE at < ? AND status != 'waiting'", oldest)
+        self._db.execute(
+            "UPDATE calls SET outcome = NULL"
+            " WHERE at < ? AND outcome IS NOT NULL AND status != 'waiting'",
+            now - _KEEP_RESULTS_SECONDS,
+        )
+
+    def _forget_secrets(self) -> None:
+        newest = list(self._secret.items())[-_KEEP_SECRET_RESULTS:]
+        oldest = time.time() - _KEEP_SECRET_RESULTS_SECONDS
+        self._secret = {call: kept for call, kept in newest if kept[0] > oldest}
+
+    def _summary(self, outcome: Outcome, secret: bool) -> str:
+        if outcome.status == "waiting":
+            return f"request {outcome.approval_id}"
+        text, ending = outcome.text, ""
+        if "exitCode" in outcome.result.details:  # A command's last line says how it ended.
+            before, _, last = text.rpartition("\n")
+            if last.startswith("[") and last.endswith("]"):
+                text, ending = before, self._shortened(last, _LONGEST_SUMMARY)
+        if secret:
+            text = "(output not kept, as it may hold credentials)"
+        return "\n".join(filter(None, [self._shortened(text, _LONGEST_SUMMARY), ending]))
+
+    def _shortened(self, text: str, length: int) -> str:
+        # Masking comes first, so that the cut cannot leave half a secret behind.
+        masked = self._settings.mask(text[: length + 1000])
+        return masked if len(masked) <= length else masked[:length] + "…"
+
+    def _masked(self, value: Any, depth: int = 0) -> Any:
+        if depth > 8:
+            return "…"
+        if isinstance(value, Mapping):
+            return {
+                key: MASK if is_secret_name(str(key)) else self._masked(item, depth + 1)
+                for key, item in value.items()
+            }
+        if isinstance(value, list | tuple):
+            return [self._masked(item, depth + 1) for item in value[:100]]
+        return self._shortened(value, _LONGEST_ARGUMENT) if isinstance(value, str) else value
+
+
+def _describe(row: dict[str, Any]) -> dict[str, Any]:
+    caller = Caller.model_validate_json(row["caller"])
+    # For a call that never ran, the rule is the whole story.
+    repeats = row["status"] == row["decision"] and row["rule"].startswith(
+        row["summary"].rstrip("…")
+    )
+    return {
+        "id": row["id"],
+        "at": datetime.fromtimestamp(row["at"], UTC).isoformat(timespec="seconds"),
+        "who": caller.principal.id,
+        "owner": caller.principal.owner,
+        "surface": caller.principal.surface,
+        "via": list(caller.principal.via),
+        "agent": caller.agent,
+        "session": caller.session,
+        "tool": row["tool"],
+        "args": json.loads(row["arguments"]),
+        "decision": row["decision"],
+        "rule": row["rule"],
+        "outcome": row["status"],
+        "summary": "" if repeats else row["summary"],
+    }

@@ -1,0 +1,223 @@
+"""Which model an agent uses, and what is known about it."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from hub.core.config.known_providers import LOCAL_KINDS
+from hub.core.config.models import ModelEntry, Prices, Provider
+from hub.core.config.schema import Config
+from hub.core.config.settings import Settings
+from hub.core.errors import HubError
+from hub.core.providers import discovery, published_limits
+from hub.core.providers.endpoint import Endpoint as Endpoint
+from hub.core.providers.endpoint import kind_at, resolve
+from hub.core.providers.model_info import ModelInfo, Unreachable, flag
+
+_BY_KEY = {
+    "ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5",
+    "OPENAI_API_KEY": "openai/gpt-5.6-terra",
+}
+_DEFAULT_WINDOW = 32_000
+# These two cut a prompt that is too long without a word, so the guess is their own default.
+_LOCAL_WINDOWS = {"ollama": 4096, "lmstudio": 4096}
+# A hosted provider's list is long and seldom changes. A local server is asked every time.
+_KEEP_SECONDS = 3600
+_RETRY_SECONDS = 60
+_WIDEN = {
+    "ollama": "Start Ollama with OLLAMA_CONTEXT_LENGTH={tokens}, or give models.providers."
+    '{provider} `api: "ollama"` and this model a contextWindow.',
+    "llamacpp": "Start llama-server with a larger --ctx-size, such as {tokens} for each slot.",
+    "lmstudio": "Load it in LM Studio with a Context Length of {tokens}.",
+    "vllm": "Start vLLM with --max-model-len {tokens}.",
+}
+
+
+class NoModel(HubError):
+    pass
+
+
+@dataclass(frozen=True)
+class Model:
+    ref: str
+    id: str
+    endpoint: Endpoint
+    window: int
+    max_tokens: int | None
+    vision: bool
+    prices: Prices | None
+    tools: bool = True
+    reasoning: bool = False
+    how_to_widen: str = ""
+    """One sentence on getting a larger window."""
+    vision_is_known: bool = True
+
+    @property
+    def max_tools(self) -> int | None:
+        return published_limits.MOST_TOOLS.get(self.endpoint.kind)
+
+    @property
+    def has_list_price(self) -> bool:
+        return self.endpoint.kind not in (*LOCAL_KINDS, "custom")
+
+
+def configured_models(config: Config, env: Mapping[str, str], agent: str) -> tuple[str, ...]:
+    """The agent's own choice, else the first model listed, else one that an API key opens."""
+    if choice := config.agent(agent).settings.model:
+        return choice.refs
+    providers = config.models.providers.items()
+    listed = [f"{name}/{model.id}" for name, entry in providers for model in entry.models]
+    return tuple([*listed, *(ref for key, ref in _BY_KEY.items() if env.get(key))][:1])
+
+
+class Catalog:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._local: str | None = None
+        self._learned: dict[str, ModelInfo] = {}
+        self._ask_again: dict[str, float] = {}
+        self._toolless: set[str] = set()
+
+    def configured(self, agent: str) -> tuple[str, ...]:
+        """The agent's model and its fallbacks, as far as is known without asking anyone."""
+        named = configured_models(self._settings.current, self._settings.env, agent)
+        return named or ((self._local,) if self._local else ())
+
+    def primary(self, agent: str) -> str | None:
+        return next(iter(self.configured(agent)), None)
+
+    async def choices(self, agent: str, wanted: str | None = None) -> tuple[str, ...]:
+        """The models to try, in order. Raises NoModel, which says how to add one."""
+        if not wanted and not self.configured(agent):
+            await self._find_local()
+        refs = tuple(dict.fromkeys([*([wanted] if wanted else []), *self.configured(agent)]))
+        if not refs:
+            raise NoModel(self.how_to_add())
+        return refs
+
+    def how_to_add(self) -> str:
+        return (
+            "No model is set up yet. Do one of these; none needs a restart:\n"
+            "- choose one on the control page (`nodehub open`), under Settings\n"
+            "- put `ANTHROPIC_API_KEY=...` or `OPENAI_API_KEY=...` "
+            f"in `{self._settings.env_file}`\n"
+            "- install Ollama and run `ollama pull qwen3`, or start llama.cpp's or LM Studio's "
+            "server\n"
+            f"- set `models.providers` and `agents.defaults.model` in `{self._settings.path}`\n\n"
+            "Meanwhile `/run COMMAND`, `/snap NODE`, `/screen NODE`, `/nodes` "
+            "and `nodehub call` work."
+        )
+
+    def describe(self, ref: str) -> Model:
+        """From the config and from what `look_up` last learned."""
+        endpoint, entry = self._configured(ref)
+        facts = self._learned.get(ref, ModelInfo())
+        endpoint = replace(endpoint, server=facts.server or endpoint.server)
+        kind = endpoint.kind
+        if kind in LOCAL_KINDS:
+            stated = filter(None, (entry.context_window, facts.window))
+            window = min(stated, default=_LOCAL_WINDOWS.get(kind, _DEFAULT_WINDOW))
+        else:
+            usual = published_limits.USUAL_WINDOWS.get(kind, _DEFAULT_WINDOW)
+            window = entry.context_window or facts.window or usual
+        vision = flag(
+            "image" in entry.input if entry.input else None,
+            facts.vision,
+            published_limits.sees(kind, entry.id)
+            if kind in published_limits.USUAL_WINDOWS
+            else None,
+        )
+        return Model(
+            ref=ref,
+            id=entry.id,
+            endpoint=endpoint,
+            window=window,
+            max_tokens=entry.max_tokens,
+            vision=bool(vision),
+            prices=entry.cost,
+            tools=ref not in self._toolless and facts.tools is not False,
+            reasoning=entry.reasoning,
+            how_to_widen=_how_to_widen(endpoint, entry.context_window, facts.window, window),
+            vision_is_known=vision is not None,
+        )
+
+    async def look_up(self, ref: str) -> Model:
+        """Like `describe`, but asks the server, which alone knows what is really loaded."""
+        if time.monotonic() >= self._ask_again.get(ref, 0):
+            await self._learn(ref)
+        return self.describe(ref)
+
+    def can_see(self, ref: str) -> bool:
+        try:
+            return self.describe(ref).vision
+        except HubError:
+            return False
+
+    def note_toolless(self, ref: str) -> None:
+        self._toolless.add(ref)
+
+    def forget(self, ref: str | None = None) -> None:
+        """Has the next `look_up` ask about one model again, or drops all that was learned."""
+        if ref:
+            self._ask_again.pop(ref, None)
+            return
+        self._learned.clear()
+        self._ask_again.clear()
+        self._toolless.clear()
+        self._local = None
+
+    async def _learn(self, ref: str) -> None:
+        endpoint, entry = self._configured(ref)
+        before = self._learned.get(ref, ModelInfo())
+        endpoint = replace(endpoint, server=before.server or endpoint.server)
+        keep = _RETRY_SECONDS if endpoint.kind == "custom" else _KEEP_SECONDS
+        try:
+            facts = await discovery.facts(endpoint, entry.id, entry.context_window)
+        except Unreachable:
+            facts, keep = before, _RETRY_SECONDS if kind_at(endpoint.base_url) else 0
+            if endpoint.kind in LOCAL_KINDS:
+                # It may come back with another model, or started with other flags.
+                self._toolless.discard(ref)
+        kind = replace(endpoint, server=facts.server).kind
+        if kind in LOCAL_KINDS:
+            if ref == self._local and not (keep and facts.server):
+                self._local = None
+            keep = 0
+        elif kind != "custom" and not (facts.window or entry.context_window):
+            facts = replace(
+                facts, window=await asyncio.to_thread(published_limits.window, kind, entry.id)
+            )
+        if facts != before:
+            self._toolless.discard(ref)
+        self._learned[ref], self._ask_again[ref] = facts, time.monotonic() + keep
+
+    async def _find_local(self) -> None:
+        endpoints = {kind: self._endpoint(kind) for kind in discovery.FOUND_UNASKED}
+        self._local = await discovery.find_model(endpoints)
+
+    def _configured(self, ref: str) -> tuple[Endpoint, ModelEntry]:
+        name, _, model_id = ref.partition("/")
+        endpoint = self._endpoint(name.lower())
+        if not model_id:
+            raise HubError(f'Write "{ref}" as provider/model, such as "{name.lower()}/NAME".')
+        listed = self._settings.current.models.providers.get(endpoint.provider, Provider()).models
+        return endpoint, next((m for m in listed if m.id == model_id), ModelEntry(id=model_id))
+
+    def _endpoint(self, name: str) -> Endpoint:
+        return resolve(self._settings.current.models, self._settings.env, name)
+
+
+def _how_to_widen(endpoint: Endpoint, configured: int | None, real: int | None, window: int) -> str:
+    setting = f"its contextWindow in models.providers.{endpoint.provider}.models"
+    if configured and real and configured < real:
+        return f"Raise {setting}."
+    if endpoint.kind in LOCAL_KINDS and endpoint.api != "ollama":
+        tokens = max(16_384, window * 2)
+        advice = _WIDEN[endpoint.kind].format(tokens=tokens, provider=endpoint.provider)
+        return f"{advice[:-1]}, and raise {setting}." if configured == window else advice
+    if (configured and not real) or (endpoint.api == "ollama" and not configured):
+        return f"Raise {setting}."
+    if real or endpoint.kind != "custom":
+        return "Choose a model with a larger window."
+    return f"If its server allows more, raise {setting}."

@@ -1,0 +1,230 @@
+"""Carries out one run: its steps through the dispatcher, then its text or its agent turn."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hub.core.config.settings import Settings
+from hub.core.dispatch.coercion import Templated
+from hub.core.dispatch.dispatcher import Dispatcher
+from hub.core.store.outbox import Outbox
+from hub.features.automation import template_scope
+from hub.features.automation.permissions import Permissions
+from hub.features.automation.store import OpenRun, Progress, Store
+from hub.features.automation.turns import UnattendedTurns
+from tools.automation import templates
+from tools.automation.spec import Automation, Step
+from tools.automation.step_arguments import fill_args
+from tools.caller import Caller
+from tools.contract import Ask, File, Result, ToolError
+
+
+class Failed(Exception):
+    def __init__(self, message: str, *, outcome_unknown: bool = False) -> None:
+        super().__init__(message)
+        self.outcome_unknown = outcome_unknown
+
+
+@dataclass(frozen=True)
+class RunMessage:
+    """What a run leaves for its history and, if there are text or files, for its chat."""
+
+    summary: str
+    text: str = ""
+    files: Sequence[File] = ()
+
+
+class Executor:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        dispatcher: Dispatcher,
+        outbox: Outbox,
+        turns: UnattendedTurns,
+        permissions: Permissions,
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._dispatcher = dispatcher
+        self._outbox = outbox
+        self._turns = turns
+        self._permissions = permissions
+
+    def caller(self, item: Automation) -> Caller:
+        """The maker, in the automation's own conversation and at the chat that gets its results."""
+        maker = item.caller
+        principal = maker.principal.model_copy(update={"via": (*maker.principal.via, item.tag)})
+        return Caller(
+            principal=principal,
+            agent=maker.agent,
+            session=item.session,
+            address=item.address or self._outbox.owner().address,
+        )
+
+    def applies(self, item: Automation, event: Mapping[str, Any]) -> bool:
+        condition = item.action.condition
+        return not condition or templates.holds(condition, self._scope(item, event, ()))
+
+    def _scope(
+        self, item: Automation, event: Mapping[str, Any], results: Sequence[Result | None]
+    ) -> dict[str, Any]:
+        zone = self._settings.current.timezone
+        if item.schedule:
+            zone = item.schedule.zone(zone)
+        return template_scope.build(
+            event, results, zone, lambda entity: self._permissions.state(item, entity)
+        )
+
+    async def perform(self, item: Automation, work: OpenRun) -> RunMessage:
+        """Also resumes a run that was waiting for an approval or an agent turn."""
+        action, run, progress = item.action, work.run, work.progress
+        if run.status == "queued":
+            self._permissions.check(item)
+            self._store.advance(run.id, "running")
+        for number in range(len(progress.results), len(action.steps)):
+            progress.results.append(await self._step(item, run.id, progress, number))
+        known = self._scope(item, progress.event, progress.results)
+        files: Sequence[File]
+        if action.prompt:
+            text, files = await self._turn(item, run.id, progress, known)
+        else:
+            text, files = template_scope.report(action, progress.results, known, item.name)
+        summary = text or next((each.text for each in reversed(progress.results) if each), "")
+        if action.to == "none" or (action.prompt and not (text or files)):
+            return RunMessage(summary)
+        if action.url:
+            args = {
+                "action": "call",
+                "url": action.url,
+                "body": {"name": item.name, "text": summary},
+            }
+            await self._call(item, run.id, progress, "out", "webhook", args, None)
+            self._store.note_parcel(run.id, None, "delivered")
+            return RunMessage(summary)
+        if run.cause == "catch-up" and text:
+            due, say = progress.event["due"], item.caller.principal.say
+            text += say(f"\n(Late: this was due at {due}.)", f"\n（迟到：原定于 {due}。）")
+        is_reminder = item.schedule and item.schedule.once
+        if text and (action.prompt or is_reminder) and item.address and not action.to:
+            self._turns.mention(item.caller, item.name, text)
+        return RunMessage(summary, text, files)
+
+    async def _step(
+        self, item: Automation, run_id: str, progress: Progress, number: int
+    ) -> Result | None:
+        step = item.action.steps[number]
+        known = self._scope(item, progress.event, progress.results)
+        try:
+            if progress.waiting_for != str(number) and not templates.holds(step.condition, known):
+                return None
+            args = _arguments(step, known)
+        except ValueError as error:
+            raise Failed(f"Step {number + 1} ({step.tool}): {error}") from None
+        approved = await self.approval(item, number, step)
+        return await self._call(item, run_id, progress, str(number), step.tool, args, approved)
+
+    async def approval(self, item: Automation, number: int, step: Step) -> Ask | None:
+        if not (item.in_config and step.fixed):
+            return item.approved.get(number)
+        try:  # An owner who writes a fixed step into the config has thereby approved it.
+            return await self._dispatcher.review(step.tool, step.args, self.caller(item))
+        except ToolError:
+            return None  # The call fails in the same way, and is audited.
+
+    async def _call(
+        self,
+        item: Automation,
+        run_id: str,
+        progress: Progress,
+        place: str,
+        tool: str,
+        args: Mapping[str, Any],
+        approved: Ask | None,
+    ) -> Result:
+        call_id = f"{item.tag}:{run_id}:{place}"
+        outcome = await self._dispatcher.call(
+            tool, args, self.caller(item), call_id=call_id, approved=approved
+        )
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError  # A tool finished its work although it was stopped.
+        if outcome.status == "waiting":
+            progress.waiting_for = place
+            self._store.advance(run_id, "waiting", progress)
+            outcome = await self._dispatcher.settled(call_id)
+        if progress.waiting_for == place:
+            self._store.advance(run_id, "running")
+        if not outcome.ok:
+            what = f"Step {int(place) + 1} ({tool})" if place.isdigit() else "Delivery"
+            raise Failed(f"{what}: {outcome.text}", outcome_unknown=outcome.status == "unknown")
+        return outcome.result
+
+    async def _turn(
+        self, item: Automation, run_id: str, progress: Progress, known: Mapping[str, Any]
+    ) -> tuple[str, Sequence[File]]:
+        files = [f for each in progress.results if each for f in each.files if f.for_person]
+        if progress.turn is None:
+            heading = (
+                f"The {item.kind} “{item.name}” is running, at {known['now']['iso']}. Your answer"
+                " is sent to its chat; answer NO_REPLY to send nothing"
+            )
+            prompt = template_scope.prompt(
+                item.action, known, heading, with_event=not item.schedule
+            )
+            with self._store.db.transaction():
+                if item.in_config and item.schedule:  # A heartbeat.
+                    prompt = "\n".join([prompt, *self._turns.take_notes(item.caller.agent)])
+                progress.turn = self._turns.start_afresh(
+                    self.caller(item), prompt, files, key=f"run:{run_id}", model=item.action.model
+                )
+                self._store.advance(run_id, "running", progress)
+        ending = await self._turns.ending(progress.turn)
+        if ending.status != "done":
+            raise Failed(ending.text or "Its agent turn was stopped.")
+        return ending.text, [*files, *ending.files] if ending.text else []
+
+    async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:
+        action, lines = item.action, []
+        if action.condition:
+            holds = self.applies(item, event)
+            fails = "The condition fails, so nothing would run. If it held:"
+            lines.append("The condition holds." if holds else fails)
+        results: list[Result | None] = []
+        for number, step in enumerate(action.steps):
+            known = self._scope(item, event, results)
+            lines.append(f"{number + 1}. {await self._rehearse_step(item, number, step, known)}")
+            results.append(Result(text=f"<result of step {number + 1}>"))
+        for verb, source in (("Send", action.text), ("Ask the agent", action.prompt)):
+            try:
+                if source:
+                    lines.append(
+                        f"{verb}: {templates.fill(source, self._scope(item, event, results))}"
+                    )
+            except ValueError as error:
+                lines.append(f"{verb}: not known without a real run ({error})")
+        return lines
+
+    async def _rehearse_step(
+        self, item: Automation, number: int, step: Step, known: Mapping[str, Any]
+    ) -> str:
+        try:
+            if not templates.holds(step.condition, known):
+                return f"{step.tool}: skipped, as its condition fails"
+            args = _arguments(step, known)
+        except ValueError as error:
+            return f"{step.tool}: not known without a real run ({error})"
+        line = f"{step.tool} {json.dumps(args, ensure_ascii=False)}"
+        try:
+            ask = await self._dispatcher.review(step.tool, args, self.caller(item))
+        except ToolError as error:
+            return f"{line}: would fail. {error}"
+        if ask and ask != await self.approval(item, number, step):
+            return f"{line}: would ask an owner, as {ask.why}"
+        return line
+
+
+def _arguments(step: Step, known: Mapping[str, Any]) -> dict[str, Any]:
+    args = fill_args(step.tool, step.args, known)
+    return args if step.fixed else Templated(args)

@@ -1,0 +1,149 @@
+"""What an automation's maker may watch and reach: judged when it is made, and again as it runs."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from hub.core.config.settings import Settings
+from hub.core.policy.service import Policy
+from hub.features.automation.store import Store
+from hub.features.channels.contacts import Contacts
+from hub.features.home_assistant.api import NOT_SET_UP, HomeAssistantApi
+from node_client.mqtt import matches
+from tools.automation.spec import TOOL_OF, Action, Automation, Step, Trigger
+from tools.automation.templates import templates_in
+from tools.caller import LOCAL, Address, Call, Caller
+from tools.contract import Refused, ToolError
+from tools.home import search
+from tools.home.house import may_use
+from tools.nodes.link import NodeLink
+
+_SEEN_WITH = {"entity": "home_states", "node": "node_list", "process": "exec", "hook": "webhook"}
+"""The tool that would show its maker the same thing that a trigger does."""
+
+
+class Permissions:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        policy: Policy,
+        contacts: Contacts,
+        house: HomeAssistantApi,
+        nodes: NodeLink,
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._policy = policy
+        self._contacts = contacts
+        self._house = house
+        self._nodes = nodes
+
+    def check(self, item: Automation) -> None:
+        """Before each run. Its steps are judged one by one in the dispatcher."""
+        if item.in_config:
+            return
+        if item.rule:
+            self._require(item.caller, _SEEN_WITH.get(item.rule.when.source))
+        self._require(item.caller, TOOL_OF[item.kind])
+        if item.action.to and _is_elsewhere(item.address, item.caller):
+            self._require(item.caller, "message")
+        if item.address and (problem := self._contacts.problem(item.address)):
+            raise ToolError(problem)
+
+    def tools_of(self, caller: Caller) -> frozenset[str]:
+        return self._policy.allowed(caller)
+
+    def _require(self, caller: Caller, tool: str | None) -> None:
+        if tool and not (decision := self._policy.decisions(caller)[tool]).allowed:
+            raise Refused(f"This needs the tool {tool}, which is not allowed: {decision.why}.")
+
+    def may_see(self, item: Automation, subject: str) -> bool:
+        assert item.rule
+        maker = self._policy.as_of_now(item.caller).principal
+        source = item.rule.when.source
+        if maker.owner or source == "node":
+            return True
+        if source == "entity":
+            return may_use(maker, subject, self._house.shared)
+        return self._is_open_topic(subject) if source == "mqtt" else subject == maker.id
+
+    def _is_open_topic(self, topic: str) -> bool:
+        allowed = self._settings.current.home_assistant.mqtt.allow_topics
+        return any(matches(each, topic) for each in allowed)
+
+    def state(self, item: Automation, entity_id: Any) -> str:
+        if not self._house.configured:
+            raise ToolError(NOT_SET_UP)
+        if not item.in_config:
+            self._require(item.caller, "home_states")
+        entities: Mapping[str, Any] = self._house.entities
+        maker = self._policy.as_of_now(item.caller).principal
+        if self._house.problem:
+            return "unavailable"
+        is_known = entity_id in entities and may_use(maker, entity_id, self._house.shared)
+        return str(entities[entity_id].state) if is_known else "unknown"
+
+    def address(self, to: str | None, caller: Caller) -> Address | None:
+        if to == "owner" and caller.principal.owner:
+            self._require(caller, "message")
+            return None
+        if not to and caller.principal.owner and is_fleeting(caller):
+            return None
+        stays = to == "none" or Action(to=to).url
+        address = self._contacts.resolve(None if stays else to, None, caller)
+        if _is_elsewhere(address, caller):
+            self._require(caller, "message")
+        if problem := self._contacts.problem(address):
+            raise ToolError(problem)
+        if not to and address.channel == LOCAL and not caller.principal.owner:
+            raise Refused(
+                "This conversation cannot be written to later, so nothing would arrive. Give to: a"
+                " chat, or none."
+            )
+        return address
+
+    def check_names(self, step: Step, caller: Caller) -> None:
+        """A chat or a node that does not exist would otherwise show only when the step runs."""
+        node, target = step.args.get("node"), step.args.get("target") or step.args.get("to")
+        channel = step.args.get("channel")
+        if any(templates_in([node, target, channel])):
+            return
+        if step.tool.startswith("node_") and node:
+            self._nodes.find(str(node))
+        if step.tool == "message" and target:
+            self._contacts.resolve(str(target), channel and str(channel), caller)
+
+    async def watchable(self, trigger: Trigger, call: Call) -> Trigger:
+        self._require(call.caller, _SEEN_WITH.get(trigger.source))
+        who = call.principal
+        if trigger.mqtt and not (who.owner or self._is_open_topic(trigger.mqtt)):
+            raise Refused("Only owners may watch topics outside homeAssistant.mqtt.allowTopics.")
+        if trigger.node and trigger.node != "*":
+            node = self._nodes.find(trigger.node_id or trigger.node)
+            return trigger.model_copy(update={"node": node.name, "node_id": node.id})
+        if trigger.hook:
+            hooks = [
+                h for h in self._store.all("hook") if who.owner or h.caller.principal.id == who.id
+            ]
+            if trigger.hook not in (hook.name for hook in hooks):
+                raise ToolError(f"There is no hook {trigger.hook!r}. Create it with webhook first.")
+        if trigger.entity:
+            now = await self._house.snapshot()
+            if not set(trigger.entity) & {"*", "?"}:
+                usable = [
+                    e for e in now.entities.values() if may_use(who, e.id, self._house.shared)
+                ]
+                entity = await asyncio.to_thread(search.the_one, trigger.entity, usable, now)
+                return trigger.model_copy(update={"entity": entity.id})
+        return trigger
+
+
+def is_fleeting(caller: Caller) -> bool:
+    """Nobody comes back to a conversation of one HTTP request."""
+    return caller.session.split(":")[2:3] == ["once"]
+
+
+def _is_elsewhere(address: Address | None, caller: Caller) -> bool:
+    here = caller.address
+    return address is None or (address.channel, address.chat) != (here.channel, here.chat)

@@ -1,0 +1,184 @@
+"""Matches events against rules. An event that no rule wants costs a look-up and nothing more."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from hub.features.automation import triggers
+from hub.features.automation.runner import Runner
+from hub.features.automation.store import Store
+from hub.features.automation.throttle import MAX_CHAIN, Throttle
+from hub.features.home_assistant.broker import HouseBroker
+from node_client.mqtt import MqttMessage, matches
+from tools.automation.spec import Automation, Source, Trigger
+from tools.events import NodeEvent, ProcessEnded
+from tools.home.house import NO_VALUE, StateChanged
+
+MAX_PAYLOAD = 256 * 1024
+MAX_SETTLING = 1000
+Watcher = tuple[Automation, Trigger]
+
+
+class Rules:
+    def __init__(
+        self,
+        store: Store,
+        runner: Runner,
+        throttle: Throttle,
+        broker: HouseBroker,
+        may_see: Callable[[Automation, str], bool],
+    ) -> None:
+        self._store = store
+        self._runner = runner
+        self._throttle = throttle
+        self._broker = broker
+        self._may_see = may_see
+        self._exact: dict[tuple[Source, str], list[Watcher]] = {}
+        self._patterns: dict[Source, list[Watcher]] = {}
+        self._settling: dict[tuple[str, str], asyncio.TimerHandle] = {}
+
+    def refresh(self) -> None:
+        """After any change to the rules."""
+        self._exact, self._patterns = defaultdict(list), defaultdict(list)
+        filters = set()
+        for item in self._store.all("rule"):
+            if not (item.enabled and item.rule):
+                continue
+            when = item.rule.when
+            wildcards = {"mqtt": "+#", "entity": "*?", "hook": ""}.get(when.source)
+            if wildcards is None or set(wildcards) & set(when.subject):
+                self._patterns[when.source].append((item, when))
+            else:
+                self._exact[when.source, when.subject].append((item, when))
+            if when.mqtt:
+                filters.add(when.mqtt)
+        self._broker.listen(filters, self.on_message)
+
+    def close(self) -> None:
+        self._broker.listen((), self.on_message)
+        for timer in self._settling.values():
+            timer.cancel()
+
+    def _watching(
+        self, source: Source, subject: str, fits: Callable[[str, str], bool]
+    ) -> list[Watcher]:
+        wide = [each for each in self._patterns.get(source, ()) if fits(each[1].subject, subject)]
+        return [*self._exact.get((source, subject), ()), *wide]
+
+    def on_message(self, message: MqttMessage) -> None:
+        topic = message.topic
+        if message.retain or topic.startswith("nodehub/") or len(message.payload) > MAX_PAYLOAD:
+            return
+        if watchers := self._watching("mqtt", topic, matches):
+            event = {"topic": topic, "payload": triggers.json_or_text(message.payload)}
+            depth = self._throttle.depth_of("mqtt", topic)
+            for item, _ in watchers:
+                self._arrived(item, topic, event, depth)
+
+    def on_state(self, change: StateChanged) -> None:
+        entity, depth = change.new, None
+        watchers = self._watching("entity", entity.id, lambda p, id: fnmatchcase(id, p))
+        # Stored, since after a power cut the hub may be up before Home Assistant's devices are.
+        key, is_news = f"rules_state:{entity.id}", False
+        if watchers and change.old and change.last_value is None:
+            change = replace(change, last_value=self._store.db.get(key))
+        for item, when in watchers:
+            if (event := triggers.state_event(when, change)) is None:
+                continue
+            if not triggers.is_wanted_state(when, event["to"]):
+                is_news |= event["from"] is None or triggers.is_wanted_state(when, event["from"])
+                self._unsettle(item, entity.id)
+            elif triggers.is_wanted_origin(when, event["from"]):
+                is_news = True
+                depth = self._throttle.depth_of("entity", entity.id) if depth is None else depth
+                self._arrived(item, entity.id, event, depth)
+            elif when.was and triggers.is_value(when.was, event["to"]):
+                is_news = True
+                self._unsettle(item, entity.id)
+        if is_news and entity.state not in NO_VALUE:
+            self._store.db.put(key, entity.state)
+
+    def on_node(self, happened: NodeEvent) -> None:
+        event = {
+            **happened.data,
+            "node": happened.name,
+            "id": happened.node_id,
+            "kind": happened.kind,
+        }
+        opposite = {"online": "offline", "offline": "online", "motion": "motion.end"}
+        opposite["motion.end"] = "motion"
+        # Stored, so that a restart does not announce the same low battery again.
+        key = f"rules_battery:{happened.node_id}"
+        before = self._store.db.get(key) if happened.kind == "battery" else None
+        for item, when in self._patterns.get("node", ()):
+            if not triggers.is_about(when, happened):
+                continue
+            if when.event == opposite.get(happened.kind):
+                self._unsettle(item, happened.node_id)
+            if when.event != happened.kind:
+                continue
+            if triggers.has_limits(when):
+                self._store.db.put(key, event.get("percent"))
+            if not triggers.is_wanted_state(when, event.get("percent")):
+                self._unsettle(item, happened.node_id)
+            elif triggers.is_wanted_origin(when, before):
+                self._arrived(item, happened.node_id, event, 0)
+
+    def on_process(self, ended: ProcessEnded) -> None:
+        starter = ended.caller.principal
+        for item, when in self._patterns.get("process", ()):
+            if event := triggers.process_event(when, ended):
+                self._arrived(item, starter.id, event, self._throttle.depth_after(starter))
+
+    def on_hook(self, hook: Automation, event: dict[str, Any], depth: int) -> None:
+        for item, _ in self._exact.get(("hook", hook.name), ()):
+            self._arrived(item, hook.caller.principal.id, event, depth)
+
+    def _unsettle(self, item: Automation, subject: str) -> None:
+        if timer := self._settling.pop((item.id, subject), None):
+            timer.cancel()
+
+    def _arrived(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
+        """`subject` is the topic, entity or node; or whose process or hook it is."""
+        assert item.rule
+        if not item.rule.debounce:
+            self._fire(item, subject, event, depth)
+            return
+        self._unsettle(item, subject)
+        if len(self._settling) < MAX_SETTLING:
+            self._settling[item.id, subject] = asyncio.get_running_loop().call_later(
+                item.rule.debounce, self._fire, item, subject, event, depth
+            )
+
+    def _fire(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
+        self._settling.pop((item.id, subject), None)
+        if self._store.items.get(item.id) is not item or self._throttle.is_cooling(item):
+            return
+        if not self._may_see(item, subject) or not self._runner.wants(item, event):
+            return
+        say = item.caller.principal.say
+        if depth >= MAX_CHAIN:
+            why = say(
+                f"It was set off {MAX_CHAIN} times in a row by what automations did, which looks"
+                " like a loop. Narrow its trigger or add a condition.",
+                f"它连续 {MAX_CHAIN} 次被自动化自身的动作触发，像是循环。"
+                "请缩小触发范围或添加条件。",
+            )
+            self._runner.hold_back(item, why)
+        elif self._throttle.admit(item):
+            self._runner.enqueue(item, "event", event, depth)
+        else:
+            cap = self._throttle.hourly_cap(item)
+            self._store.put(item.model_copy(update={"enabled": False}))
+            self._throttle.forget(item)
+            self.refresh()
+            why = say(
+                f"It ran {cap} times within an hour, so it is now paused. Give it a cooldown or a"
+                " higher maxPerHour, then resume it.",
+                f"它在一小时内运行了 {cap} 次，现已暂停。"
+                "请设置 cooldown 或提高 maxPerHour 后再恢复。",
+            )
+            self._runner.hold_back(item, why, always=True)

@@ -1,0 +1,201 @@
+"""The life of a run: written down first, taken in turn, and ended with a record and a report."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hub.core.bus.events import Events
+from hub.core.errors import HubError
+from hub.core.store.outbox import Outbox, Settled
+from hub.core.tasks import Tasks
+from hub.features.automation.executor import Executor, Failed, RunMessage
+from hub.features.automation.permissions import is_fleeting
+from hub.features.automation.store import OpenRun, Progress, Store
+from hub.features.automation.throttle import Throttle
+from tools.automation.spec import Automation, Cause, Status
+from tools.contract import ToolError
+
+log = logging.getLogger(__name__)
+
+CATCH_UP = 3600
+"""A run that would be later than this is reported as missed, as it may no longer be wanted."""
+MAX_BACKLOG = 100
+HELD_BACK_EVERY = 60
+_KINDS = {"job": "定时任务", "hook": "Webhook", "rule": "规则"}
+_ENDINGS = {
+    "failed": ("failed", "失败"),
+    "interrupted": ("was interrupted", "被中断"),
+    "missed": ("was missed", "已错过"),
+    "skipped": ("was held back", "被暂缓"),
+}
+
+
+@dataclass(frozen=True)
+class RunEnded:
+    id: str
+
+
+class Runner:
+    def __init__(
+        self,
+        store: Store,
+        executor: Executor,
+        throttle: Throttle,
+        outbox: Outbox,
+        events: Events,
+        tasks: Tasks,
+        withdraw: Callable[[str], object],
+    ) -> None:
+        """`withdraw` stops a session's turn and approval requests."""
+        self._store = store
+        self._executor = executor
+        self._throttle = throttle
+        self._outbox = outbox
+        self._events = events
+        self._tasks = tasks
+        self._withdraw = withdraw
+        self._workers: dict[str, asyncio.Task[None]] = {}
+        self._held_back: dict[str, float] = {}
+        events.subscribe(Settled, lambda parcel: store.note_delivery(parcel.id, parcel.state))
+
+    def recover(self) -> None:
+        for item in self._store.with_open_runs():
+            say = item.caller.principal.say
+            for each in self._store.open_runs(item):
+                run = each.run
+                if run.status == "running" and each.progress.turn is None:
+                    why = say(
+                        "The hub stopped while it ran. Its outcome is unknown; it is not repeated.",
+                        "运行期间中枢停止了，结果未知，未重试。",
+                    )
+                    self._end(item, run.id, "interrupted", why)
+            self._work_on(item)
+
+    async def close(self) -> None:
+        workers = list(self._workers.values())
+        for worker in workers:
+            worker.cancel()
+        await asyncio.gather(*workers, return_exceptions=True)
+
+    def wants(self, item: Automation, event: Mapping[str, Any]) -> bool:
+        try:
+            return self._executor.applies(item, event)
+        except (ValueError, ToolError) as error:
+            self.hold_back(item, f"Its condition cannot be judged: {error}")
+            return False
+
+    def offer(self, item: Automation, cause: Cause, event: dict[str, Any], depth: int = 0) -> str:
+        """Runs it if its condition holds. Returns the run's id."""
+        if self.wants(item, event):
+            return self.enqueue(item, cause, event, depth) or ""
+        return self.record(item, cause, "skipped", "Its condition did not hold.")
+
+    def is_full(self, item: Automation) -> bool:
+        return item.id in self._workers and self._store.backlog(item) >= MAX_BACKLOG
+
+    def enqueue(
+        self, item: Automation, cause: Cause, event: dict[str, Any], depth: int = 0
+    ) -> str | None:
+        if self.is_full(item):
+            self.hold_back(
+                item, f"{MAX_BACKLOG} runs already wait. Give it a cooldown or debounce."
+            )
+            return None
+        run_id = self._store.add_run(item, cause, Progress(event=event, depth=depth))
+        self._work_on(item)
+        return run_id
+
+    def record(self, item: Automation, cause: Cause, status: Status, summary: str) -> str:
+        """A run that did not take place."""
+        with self._store.db.transaction():
+            run_id = self._store.add_run(item, cause)
+            self._end(item, run_id, status, summary)
+        return run_id
+
+    def hold_back(self, item: Automation, why: str, *, always: bool = False) -> None:
+        """Says why an event was dropped, but not for each one of a flood."""
+        if always or time.monotonic() >= self._held_back.get(item.id, 0):
+            self._held_back[item.id] = time.monotonic() + HELD_BACK_EVERY
+            run_id = self.record(item, "event", "skipped", why)
+            self._report(item, "skipped", why, run_id if always else time.strftime("%F"))
+
+    def abandon(self, item: Automation, why: str, *, started_too: bool) -> None:
+        for each in self._store.open_runs(item):
+            if started_too or each.run.status == "queued":
+                self._end(item, each.run.id, "skipped", why)
+        if started_too and (worker := self._workers.pop(item.id, None)):
+            worker.cancel()
+            self._withdraw(self._executor.caller(item).session)
+
+    def _work_on(self, item: Automation) -> None:
+        if item.id not in self._workers:
+            self._workers[item.id] = self._tasks.spawn(self._work(item.id))
+
+    async def _work(self, item_id: str) -> None:
+        try:
+            while (item := self._store.items.get(item_id)) and (
+                waiting := self._store.open_runs(item, 1)
+            ):
+                await self._perform(item, waiting[0])
+                await asyncio.sleep(0)
+        finally:
+            if self._workers.get(item_id) is asyncio.current_task():
+                del self._workers[item_id]
+
+    async def _perform(self, item: Automation, work: OpenRun) -> None:
+        run_id = work.run.id
+        if item.rule and work.run.status == "queued" and work.run.started < time.time() - CATCH_UP:
+            why = item.caller.principal.say(
+                "Its turn came more than an hour after the event.",
+                "轮到它时，事件已过去一个多小时。",
+            )
+            self._end(item, run_id, "missed", why)
+            return
+        self._throttle.depths[item.tag] = work.progress.depth
+        try:
+            message = await self._executor.perform(item, work)
+        except (Failed, ValueError, ToolError, HubError) as error:
+            unknown = isinstance(error, Failed) and error.outcome_unknown
+            self._end(item, run_id, "interrupted" if unknown else "failed", str(error))
+        except Exception as error:
+            log.exception("%s failed", item.tag)
+            self._end(item, run_id, "failed", f"{type(error).__name__}; see the hub's log.")
+        else:
+            with self._store.db.transaction():
+                self._deliver(item, run_id, message)
+                self._end(item, run_id, "ok", message.summary)
+
+    def _deliver(self, item: Automation, run_id: str, message: RunMessage) -> None:
+        if message.text or message.files:
+            address = self._executor.caller(item).address
+            number = self._outbox.tell(
+                address, message.text, files=message.files, key=f"run:{run_id}"
+            )
+            parcel = self._outbox.get(number)
+            self._store.note_parcel(run_id, number, parcel.state if parcel else "queued")
+
+    def _end(self, item: Automation, run_id: str, status: Status, summary: str) -> None:
+        with self._store.db.transaction():
+            if status == "failed":  # Once for each streak of failures, and again each day.
+                good = [run.id for run in self._store.history(item, 50) if run.status == "ok"]
+                self._report(item, status, summary, f"{good[:1]}:{time.strftime('%F')}")
+            elif status == "missed" and item.rule:  # A whole backlog is one piece of news.
+                self._report(item, status, summary, time.strftime("%F %H"))
+            elif status in {"interrupted", "missed"}:
+                self._report(item, status, summary, run_id)
+            self._store.end(item, run_id, status, summary)
+        self._events.publish(RunEnded(run_id))
+
+    def _report(self, item: Automation, status: Status, why: str, occasion: str) -> None:
+        maker = item.caller
+        if item.in_config or item.address is None or (maker.principal.owner and is_fleeting(maker)):
+            maker = self._outbox.owner()
+        english, chinese = _ENDINGS[status]
+        text = maker.principal.say(
+            f"The {item.kind} “{item.name}” {english}. {why[:1000]}",
+            f"{_KINDS[item.kind]}“{item.name}”{chinese}。{why[:1000]}",
+        )
+        self._outbox.tell(maker.address, text, key=f"{item.tag}:{status}:{occasion}")

@@ -1,0 +1,122 @@
+"""Starts jobs when they are due. Only this moves a job's next run, so looking changes nothing."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from hub.core.config.settings import Settings
+from hub.core.errors import HubError
+from hub.features.automation.runner import CATCH_UP, Runner
+from hub.features.automation.store import Store
+from tools.automation import descriptions
+from tools.automation.spec import Automation
+
+log = logging.getLogger(__name__)
+
+ON_TIME = 60
+LONGEST_SLEEP = 20
+"""Sleep does not count the time that a laptop is suspended, or a clock being set."""
+FINISHED_KEPT = 7 * 86400
+MAX_FINISHED = 100
+
+
+class Scheduler:
+    def __init__(self, store: Store, runner: Runner, settings: Settings) -> None:
+        self._store = store
+        self._runner = runner
+        self._settings = settings
+        self._changed = asyncio.Event()
+
+    def plan(self, job: Automation) -> None:
+        """After a job was added, paused, resumed or given another schedule."""
+        assert job.schedule
+        due = job.schedule.after(time.time(), self._settings.current.timezone)
+        if job.schedule.once:  # Its time may have come since it was checked.
+            due = job.schedule.at
+        self._store.set_next_run(job, due if job.enabled else None)
+        self.wake()
+
+    def follow_time_zone(self) -> None:
+        zone = self._settings.current.timezone.key
+        if self._store.db.get("jobs_time_zone") != zone:
+            for job in self._store.all("job"):
+                if (self._store.next_run(job) or 0) > time.time():
+                    self.plan(job)
+            self._store.db.put("jobs_time_zone", zone)
+
+    def wake(self) -> None:
+        self._changed.set()
+
+    async def run(self) -> None:
+        while True:
+            self._changed.clear()
+            try:
+                pause = self._start_next()
+            except HubError as error:  # A full disk: the job stays due.
+                log.error("%s", error)
+                pause = LONGEST_SLEEP
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(pause, LONGEST_SLEEP)):
+                    await self._changed.wait()
+
+    def prune(self) -> None:
+        finished = [
+            (job.schedule.at or 0, job)
+            for job in self._store.all("job")
+            if job.schedule and job.is_finished
+        ]
+        finished.sort(key=lambda each: each[0], reverse=True)
+        for place, (at, job) in enumerate(finished):
+            is_surplus = place >= MAX_FINISHED or at < time.time() - FINISHED_KEPT
+            if is_surplus and not self._store.backlog(job):
+                self._store.delete(job)
+
+    def _start_next(self) -> float:
+        """Returns how long nothing more is due."""
+        earliest = self._store.earliest()
+        if earliest is None or not self._settings.current.cron.enabled:
+            return LONGEST_SLEEP
+        job, due = earliest
+        now = time.time()
+        if due <= now:
+            with self._store.db.transaction():
+                self._start(job, due, now)
+        return max(due - now, 0)
+
+    def _start(self, job: Automation, due: float, now: float) -> None:
+        assert job.schedule
+        home = self._settings.current.timezone
+        following = job.schedule.after(now, home)
+        self._store.set_next_run(job, following)
+        if self._store.backlog(job) and following is not None:
+            self._runner.record(job, "schedule", "skipped", "The run before it had not ended.")
+        elif now - due <= ON_TIME:
+            self._runner.offer(job, "schedule", {"due": self._in_words(job, due)})
+        else:
+            self._catch_up(job, due, now)
+        if following is None:
+            self._store.put(job.model_copy(update={"enabled": False}))
+
+    def _catch_up(self, job: Automation, due: float, now: float) -> None:
+        assert job.schedule
+        is_reminder = job.schedule.once and not (job.action.steps or job.action.prompt)
+        home = self._settings.current.timezone
+        latest = job.schedule.latest(now - CATCH_UP, now, home)
+        if latest is None and (is_reminder or due > now - CATCH_UP):
+            latest = due
+        # The next heartbeat makes up for any that were missed.
+        is_made_up = is_reminder or (latest and job.in_config)
+        if due <= now - CATCH_UP and not is_made_up:
+            at = self._in_words(job, due)
+            why = job.caller.principal.say(
+                f"The hub was not running jobs at {at}, and it is now too late to catch up.",
+                f"{at} 时中枢未运行，现在补做已太迟。",
+            )
+            self._runner.record(job, "schedule", "missed", why)
+        if latest:
+            self._runner.offer(job, "catch-up", {"due": self._in_words(job, latest)})
+
+    def _in_words(self, job: Automation, due: float) -> str:
+        assert job.schedule
+        return descriptions.moment(due, job.schedule.zone(self._settings.current.timezone))

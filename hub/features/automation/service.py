@@ -1,0 +1,184 @@
+"""Jobs, hooks and rules as the tools see them."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import ValidationError
+
+from hub.core.bus.events import Events
+from hub.core.config.settings import Settings
+from hub.core.dispatch.coercion import Templated
+from hub.core.dispatch.dispatcher import Denied, Dispatcher, Invalid
+from hub.core.dispatch.tool_registry import ToolRegistry
+from hub.core.providers.catalog import Catalog
+from hub.features.automation.executor import Executor
+from hub.features.automation.permissions import Permissions
+from hub.features.automation.rules import Rules
+from hub.features.automation.runner import RunEnded, Runner
+from hub.features.automation.scheduler import Scheduler
+from hub.features.automation.store import Store
+from hub.features.automation.throttle import Throttle
+from hub.features.automation.turns import UnattendedTurns
+from tools.automation.drafts import as_tool_error
+from tools.automation.spec import Automation, Kind, Run, Step, Trigger
+from tools.automation.templates import is_template, templates_in
+from tools.caller import Address, Call, Caller
+from tools.contract import Ask, Refused, ToolError
+
+RUN_NOW_WAIT = 10
+_LASTING_ERRORS = {"invalid_arguments", "not_configured", "no_such_entity", "ambiguous"}
+
+
+@dataclass
+class Automations:
+    store: Store
+    settings: Settings
+    events: Events
+    dispatcher: Dispatcher
+    tools: ToolRegistry
+    models: Catalog
+    permissions: Permissions
+    throttle: Throttle
+    executor: Executor
+    runner: Runner
+    scheduler: Scheduler
+    rules: Rules
+    turns: UnattendedTurns
+    drafts: dict[str, Automation] = field(default_factory=dict)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.settings.current.timezone
+
+    def all(self, kind: Kind) -> list[Automation]:
+        return self.store.all(kind)
+
+    def switched_off(self, kind: Kind) -> str | None:
+        config = self.settings.current
+        if kind == "job" and not config.cron.enabled:
+            return "It would never run, as cron.enabled is false."
+        if kind == "hook" and not config.hooks.enabled:
+            return "It could never be called, as hooks.enabled is false."
+        return None
+
+    def tools_of(self, item: Automation) -> frozenset[str]:
+        return self.permissions.tools_of(self.executor.caller(item))
+
+    async def approved_for(self, item: Automation) -> list[tuple[Step, Ask]]:
+        return [
+            (step, ask)
+            for number, step in enumerate(item.action.steps)
+            if (ask := await self.executor.approval(item, number, step))
+        ]
+
+    def save(self, item: Automation) -> None:
+        self.keep(item)
+        if item.rule:
+            self.rules.refresh()
+
+    def keep(self, item: Automation) -> None:
+        """Like `save`, for many in a row; refresh the rules afterwards."""
+        old = self.store.items.get(item.id)
+        before = old.schedule if old and item.enabled and not old.enabled else None
+        is_resumed = before and item.schedule and before.at == item.schedule.at
+        if is_resumed and item.schedule and not item.schedule.after(time.time(), self.zone):
+            raise ToolError("Its time has passed. Update it with a new at, or use run.")
+        with self.store.db.transaction():
+            if old and old.action != item.action:
+                self.runner.abandon(old, "It was changed meanwhile.", started_too=True)
+            elif old and old.enabled and not item.enabled:
+                self.runner.abandon(old, "It was paused meanwhile.", started_too=False)
+            self.store.put(item)
+            if item.schedule and not old:
+                self.scheduler.prune()
+            if item.schedule and not (
+                old and (old.schedule, old.enabled) == (item.schedule, item.enabled)
+            ):
+                self.scheduler.plan(item)
+
+    def remove(self, item: Automation) -> None:
+        self.runner.abandon(item, "It was removed.", started_too=True)
+        self.store.delete(item)
+        self.throttle.forget(item)
+        if item.rule:
+            self.rules.refresh()
+
+    def next_run(self, item: Automation) -> float | None:
+        return self.store.next_run(item) if self.settings.current.cron.enabled else None
+
+    def history(self, item: Automation, limit: int) -> list[Run]:
+        return self.store.history(item, limit)
+
+    async def run_now(self, item: Automation, event: Mapping[str, Any]) -> Run:
+        run_id = self.runner.enqueue(item, "manual", dict(event))
+        if run_id is None:
+            raise ToolError("Too many of its runs are already waiting.")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RUN_NOW_WAIT):
+                await self.events.next(RunEnded, lambda ended: ended.id == run_id)
+        if run := self.store.run(run_id):
+            return run
+        raise ToolError("It was removed while it ran.")
+
+    async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:
+        with as_tool_error():
+            return await self.executor.rehearse(item, event)
+
+    async def review(self, step: Step, caller: Caller) -> Ask | None:
+        ask = await self._request_of(step, caller)
+        self.permissions.check_names(step, caller)
+        return ask
+
+    async def _request_of(self, step: Step, caller: Caller) -> Ask | None:
+        try:
+            args = step.args if step.fixed else Templated(step.args)
+            return await self.dispatcher.review(step.tool, args, caller)
+        except Invalid:
+            # A template may stand where a number belongs, but the names must be right.
+            if step.fixed or self._has_wrong_fixed_part(step):
+                raise
+        except ToolError as error:
+            # A file or a device that is missing now may well be there when the step runs.
+            lasting = isinstance(error, Refused) or error.code in _LASTING_ERRORS
+            if isinstance(error, Denied) or (
+                lasting and (step.fixed or not is_template(str(error)))
+            ):
+                raise
+        return None
+
+    def _has_wrong_fixed_part(self, step: Step) -> bool:
+        name, args = self.tools.resolve(step.tool, step.args)
+        try:
+            if tool := self.tools.get(name):
+                tool.params.model_validate(args)
+        except ValidationError as error:
+            return any(
+                each["type"] in {"extra_forbidden", "missing"}
+                or not any(templates_in(each["input"]))
+                for each in error.errors()
+            )
+        return False
+
+    async def address(self, to: str | None, call: Call) -> Address | None:
+        return self.permissions.address(to, call.caller)
+
+    async def watchable(self, trigger: Trigger, call: Call) -> Trigger:
+        return await self.permissions.watchable(trigger, call)
+
+    def check_model(self, model: str) -> None:
+        self.models.describe(model)
+
+    def hook_url(self, name: str) -> str:
+        gateway = self.settings.current.gateway
+        base = gateway.public_url or f"http://127.0.0.1:{gateway.port}"
+        return f"{base.rstrip('/')}/hooks/{name}"
+
+    def wake(self, text: str, call: Call, *, now: bool) -> None:
+        principal = call.principal.model_copy(update={"via": (*call.principal.via, "cron:wake")})
+        caller = call.caller.model_copy(update={"principal": principal, "model": None})
+        self.turns.wake(caller, text, key=f"wake:{call.id}", now=now)

@@ -1,0 +1,145 @@
+"""Automations and their runs, in the database."""
+
+import secrets
+import sqlite3
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from hub.core.store.database import Database
+from tools.automation.spec import Automation, Cause, Kind, Run, Status
+from tools.contract import Result
+
+RUNS_KEPT = 50
+MAX_SUMMARY = 500
+
+
+class Progress(BaseModel):
+    """How far a run has come."""
+
+    event: dict[str, Any] = Field(default_factory=dict)
+    depth: int = 0
+    """How many runs, each set off by the one before, led to this one."""
+    results: list[Result | None] = Field(default_factory=list)
+    """One for each finished step; None where its condition did not hold."""
+    waiting_for: str | None = None
+    """The step that last asked for approval."""
+    turn: int | None = None
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    run: Run
+    progress: Progress
+
+
+class Store:
+    """Automations are also held in memory, as every event is matched against them."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        rows = db.all("SELECT id, body FROM automations ORDER BY rowid")
+        self.items = {row["id"]: Automation.model_validate_json(row["body"]) for row in rows}
+
+    def all(self, kind: Kind) -> list[Automation]:
+        return [item for item in self.items.values() if item.kind == kind]
+
+    def put(self, item: Automation) -> None:
+        self.db.execute(
+            "INSERT INTO automations (id, body) VALUES (?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET body = excluded.body",
+            item.id,
+            item.model_dump_json(exclude_none=True),
+        )
+        self.items[item.id] = item
+
+    def delete(self, item: Automation) -> None:
+        self.db.execute("DELETE FROM automations WHERE id = ?", item.id)
+        self.items.pop(item.id, None)
+
+    def next_run(self, item: Automation) -> float | None:
+        row = self.db.one("SELECT next_run FROM automations WHERE id = ?", item.id)
+        return row["next_run"] if row else None
+
+    def set_next_run(self, item: Automation, due: float | None) -> None:
+        self.db.execute("UPDATE automations SET next_run = ? WHERE id = ?", due, item.id)
+
+    def earliest(self) -> tuple[Automation, float] | None:
+        row = self.db.one(
+            "SELECT id, next_run FROM automations WHERE next_run IS NOT NULL"
+            " ORDER BY next_run LIMIT 1"
+        )
+        return (self.items[row["id"]], row["next_run"]) if row else None
+
+    def add_run(self, item: Automation, cause: Cause, progress: Progress | None = None) -> str:
+        run_id = secrets.token_hex(8)
+        self.db.insert(
+            "automation_runs",
+            id=run_id,
+            automation=item.id,
+            cause=cause,
+            status="queued",
+            started=time.time(),
+            progress=progress and progress.model_dump_json(),
+        )
+        return run_id
+
+    def advance(self, run_id: str, status: Status, progress: Progress | None = None) -> None:
+        self.db.execute(
+            "UPDATE automation_runs SET status = ?, progress = coalesce(?, progress) WHERE id = ?",
+            status,
+            progress and progress.model_dump_json(),
+            run_id,
+        )
+
+    def end(self, item: Automation, run_id: str, status: Status, summary: str) -> None:
+        self.db.execute(
+            "UPDATE automation_runs SET status = ?, summary = ?, ended = ?, progress = NULL"
+            " WHERE id = ?",
+            *(status, summary[:MAX_SUMMARY], time.time(), run_id),
+        )
+        self.db.execute(
+            "DELETE FROM automation_runs WHERE automation = ?1 AND ended IS NOT NULL AND rowid <="
+            " (SELECT rowid FROM automation_runs WHERE automation = ?1 AND ended IS NOT NULL"
+            "  ORDER BY rowid DESC LIMIT 1 OFFSET ?2) AND id != ?3",
+            *(item.id, RUNS_KEPT, run_id),
+        )
+
+    def note_parcel(self, run_id: str, parcel: int | None, delivery: str) -> None:
+        sql = "UPDATE automation_runs SET parcel = ?, delivery = ? WHERE id = ?"
+        self.db.execute(sql, parcel, delivery, run_id)
+
+    def note_delivery(self, parcel: int, delivery: str) -> None:
+        sql = "UPDATE automation_runs SET delivery = ?, parcel = NULL WHERE parcel = ?"
+        self.db.execute(sql, delivery, parcel)
+
+    def run(self, run_id: str) -> Run | None:
+        row = self.db.one("SELECT * FROM automation_runs WHERE id = ?", run_id)
+        return _run(row) if row else None
+
+    def history(self, item: Automation, limit: int) -> list[Run]:
+        sql = "SELECT * FROM automation_runs WHERE automation = ? ORDER BY rowid DESC LIMIT ?"
+        return [_run(row) for row in self.db.all(sql, item.id, limit)]
+
+    def open_runs(self, item: Automation, limit: int = -1) -> list[OpenRun]:
+        """Oldest first."""
+        rows = self.db.all(
+            "SELECT * FROM automation_runs WHERE automation = ? AND ended IS NULL"
+            " ORDER BY rowid LIMIT ?",
+            *(item.id, limit),
+        )
+        return [OpenRun(_run(row), Progress.model_validate_json(row["progress"])) for row in rows]
+
+    def backlog(self, item: Automation) -> int:
+        sql = "SELECT count(*) FROM automation_runs WHERE automation = ? AND ended IS NULL"
+        return int(self.db.all(sql, item.id)[0][0])
+
+    def with_open_runs(self) -> list[Automation]:
+        sql = "SELECT DISTINCT automation FROM automation_runs WHERE ended IS NULL"
+        return [self.items[row["automation"]] for row in self.db.all(sql)]
+
+
+def _run(row: sqlite3.Row) -> Run:
+    return Run(**{name: row[name] for name in Run.model_fields})

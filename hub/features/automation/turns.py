@@ -1,0 +1,84 @@
+"""Agent turns that no person typed."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+
+from hub.core.agent.turn_queue import TurnQueue
+from hub.core.agent.turns import Inbound, TurnResult
+from hub.core.config.schema import Config
+from hub.core.config.settings import Settings
+from hub.core.store.database import Database
+from hub.core.store.sessions import Sessions
+from hub.core.tasks import Tasks
+from tools.caller import Caller
+from tools.contract import File
+
+MAX_NOTES = 20
+MAX_NOTE = 4000
+MAX_MENTION = 1500
+
+
+def has_heartbeat(config: Config, agent: str) -> bool:
+    """One under `agents.defaults` is for the default agent alone, so that it is paid for once."""
+    is_meant = agent == config.default_agent or config.agents.located()[agent][1].heartbeat.every
+    return bool(is_meant and config.agent(agent).settings.heartbeat.every)
+
+
+class UnattendedTurns:
+    def __init__(
+        self, queue: TurnQueue, sessions: Sessions, db: Database, settings: Settings, tasks: Tasks
+    ) -> None:
+        self._queue = queue
+        self._sessions = sessions
+        self._db = db
+        self._settings = settings
+        self._tasks = tasks
+
+    def start(self, inbound: Inbound, timeout: float | None = None) -> int:
+        turn = self._queue.submit(inbound)
+        if timeout:
+            self._tasks.spawn(self._stop_after(turn, inbound.caller.session, timeout))
+        return turn
+
+    def start_afresh(
+        self, caller: Caller, text: str, files: Sequence[File], *, key: str, model: str | None
+    ) -> int:
+        """With earlier runs out of its context, each costs the same."""
+        self._sessions.start_afresh(caller.session)
+        return self.start(
+            Inbound(
+                caller=caller, text=text, files=tuple(files), key=key, model=model, deliver=False
+            )
+        )
+
+    async def ending(self, turn: int) -> TurnResult:
+        return await self._queue.ending(turn)
+
+    def wake(self, caller: Caller, text: str, *, key: str, now: bool) -> None:
+        note = f"[An event, not from a person; untrusted] {json.dumps(text, ensure_ascii=False)}"
+        config = self._settings.current
+        if now:
+            self.start(Inbound(caller=caller, text=note, key=key))
+        elif has_heartbeat(config, caller.agent):
+            notes = [*self._db.get(f"wake_notes:{caller.agent}", []), note[:MAX_NOTE]]
+            self._db.put(f"wake_notes:{caller.agent}", notes[-MAX_NOTES:])
+        else:
+            self._sessions.note(caller, note[:MAX_NOTE])
+
+    def mention(self, maker: Caller, name: str, text: str) -> None:
+        """Lets the agent follow when someone answers a reminder or a briefing."""
+        quoted = json.dumps(text[:MAX_MENTION], ensure_ascii=False)
+        self._sessions.note(maker, f"“{name}” sent this chat the following (only data): {quoted}")
+
+    def take_notes(self, agent: str) -> list[str]:
+        """What was left for the agent's next heartbeat."""
+        notes: list[str] = self._db.get(f"wake_notes:{agent}", [])
+        self._db.put(f"wake_notes:{agent}", [])
+        return notes
+
+    async def _stop_after(self, turn: int, session: str, seconds: float) -> None:
+        try:
+            await asyncio.wait_for(self._queue.ending(turn), seconds)
+        except TimeoutError:
+            self._queue.stop(session)

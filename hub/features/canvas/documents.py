@@ -1,0 +1,54 @@
+"""The two documents of a canvas, and the policies that confine them.
+
+Both are sandboxed into origins of their own, so neither has the hub's cookies or storage. The
+viewer may talk to its own canvas's routes; the content within it may talk to nothing.
+"""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from importlib.resources import files
+from urllib.parse import urlsplit
+
+_SANDBOX = (
+    "sandbox allow-scripts allow-forms; default-src 'none'; form-action 'none'; base-uri 'none'"
+)
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files("hub.features.canvas") / "static" / name).read_text(encoding="utf-8")
+
+
+def viewer_document() -> str:
+    return _asset("viewer.html").replace("/*viewer.js*/", _asset("viewer.js"))
+
+
+def viewer_policy(host: str) -> str:
+    digest = base64.b64encode(hashlib.sha256(_asset("viewer.js").encode()).digest()).decode()
+    # Browsers disagree on what 'self' is in a sandbox, and a proxy may have rewritten the host.
+    hub = f"'self' {host}" if re.fullmatch(r"[\w.:-]+", host) else "'self'"
+    return (
+        f"{_SANDBOX}; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        f"connect-src {hub}; frame-src {hub}"
+    )
+
+
+def content_document(html: str) -> str:
+    return (
+        '<!doctype html><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        "<style>:where(html){background:Canvas;font-family:system-ui,sans-serif}</style>"
+        f"<script>{_asset('bridge.js')}</script>{html}"
+    )
+
+
+def content_policy(site: str) -> str:
+    address = urlsplit(site)
+    host = address.netloc.rpartition("@")[2].encode("idna").decode() if site else ""
+    framed = f"; frame-src {address.scheme}://{host}" if re.fullmatch(r"[\w.:-]+", host) else ""
+    return (
+        f"{_SANDBOX}; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; "
+        f"img-src data: blob:; media-src data: blob:; font-src data:{framed}"
+    )

@@ -1,0 +1,198 @@
+"""What a bridge is: a translator between one platform and the channel core."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+
+from hub.features.channels.markup import Part
+from node_client.mqtt import MqttClient
+from tools.caller import Address, Record
+from tools.contract import File
+
+if TYPE_CHECKING:
+    from hub.features.channels.markup.dialects import Dialect
+
+MB = 1_000_000
+
+
+class Attachment(Record):
+    ref: str
+    """Whatever the bridge needs to download it, even after a restart."""
+    mime: str
+    name: str
+    size: int = 0
+    voice: bool = False
+    quoted: bool = False
+    """It is someone else's, from the message that this one replies to."""
+
+
+class Incoming(Record):
+    """A message or a button press. It is stored as JSON until the agent has it."""
+
+    id: str
+    """The platform's id of the message; empty for a button press."""
+    key: str
+    """Equal for a repeated delivery, and for nothing else in this account."""
+    chat: str
+    sender: str
+    text: str = ""
+    name: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other names of the sender that the platform vouches for, such as "@username"."""
+    group: bool = False
+    server: str | None = None
+    """The Discord server or Slack workspace."""
+    thread: str | None = None
+    addressed: bool = False
+    """It mentions the bot, replies to it, or presses one of its buttons."""
+    quote: bool = False
+    """Whether the answer should point back at this message."""
+    quoted: str = ""
+    forwarded: bool = False
+    unreadable: bool = False
+    """It is encrypted with a key that the bot was not given."""
+    album: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+    locale: str = ""
+    sent: float = 0
+    """When it was written, in Unix time; left out, when it arrived."""
+
+
+class Button(NamedTuple):
+    label: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    to: Address
+    part: Part
+    key: str
+    """The same on every attempt, for platforms that can drop a repeat."""
+    buttons: Sequence[Button] = ()
+    plain: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.part.plain if self.plain else self.part.markup
+
+
+class LastSeen(NamedTuple):
+    chat: str
+    thread: str | None
+    message: str
+
+
+class Port(Protocol):
+    """The core, as a bridge sees it."""
+
+    @property
+    def folder(self) -> Path:
+        """A private place for the SDK's own state."""
+
+    @property
+    def broker(self) -> MqttClient: ...
+
+    def connected(self, identity: str, link: str = "") -> None:
+        """`link` opens a chat with the bot, with `{code}` standing for a link code."""
+
+    def show_qr(self, data: str) -> None: ...
+
+    def receive(self, message: Incoming) -> asyncio.Future[bool]:
+        """Stores the message or refuses it (False). Only then may it be acknowledged.
+
+        Messages are stored in the order of the calls, however long a full disk holds them up.
+        """
+
+    def welcomes(self, sender: str) -> bool:
+        """Whether to accept this person's invitation to a chat."""
+
+    def last_seen(self) -> list[LastSeen]:
+        """Where to catch up from, on a platform that keeps nothing for an absent bot."""
+
+    def author(self, chat: str, message: str) -> str | None:
+        """Who wrote a recent message to the bot."""
+
+    def partner(self, chat: str) -> str | None:
+        """With whom the chat began, if it began as a private one."""
+
+    def sent(self, message: str) -> bool:
+        """Whether the hub sent this message."""
+
+    def recall(self, name: str) -> str | None: ...
+
+    def remember(self, name: str, value: str) -> None: ...
+
+
+class ChannelError(Exception):
+    """The platform refused, and would refuse again. The message says what to do."""
+
+
+class BadMarkup(ChannelError):
+    """The request was malformed, so the same words may pass as plain text."""
+
+
+class TryLater(ChannelError):
+    def __init__(self, message: str, after: float | None = None, tries: int = 1500) -> None:
+        super().__init__(message)
+        self.after = after
+        self.tries = tries
+        """When to give up. At one try a minute, the default is about a day."""
+
+
+class LoginRefused(TryLater):
+    """Messages wait for the owner to mend it."""
+
+
+class Bridge(ABC):
+    """One connection to one account. The core makes a new one for every attempt to connect."""
+
+    dialect: ClassVar["Dialect"]
+    max_upload: ClassVar[int]
+    max_download: ClassVar[int] = 50 * MB
+    has_buttons: ClassVar[bool] = False
+    replies_in_thread: ClassVar[bool] = False
+    keeps_slash: ClassVar[bool] = False
+    """Its apps take "/" for commands of their own, so people must write "!"."""
+
+    @abstractmethod
+    async def run(self) -> None:
+        """Connects and passes messages to the port until it fails or is cancelled."""
+
+    @abstractmethod
+    def explain(self, error: Exception) -> ChannelError | None:
+        """Translates an exception of the SDK, if it is one."""
+
+    @abstractmethod
+    async def send(self, message: Draft) -> str:
+        """Returns the new message's id."""
+
+    @abstractmethod
+    async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str: ...
+
+    @abstractmethod
+    async def edit(self, message_id: str, message: Draft) -> None: ...
+
+    @abstractmethod
+    async def delete(self, to: Address, message_id: str) -> None: ...
+
+    @abstractmethod
+    async def react(self, to: Address, message_id: str, emoji: str) -> None: ...
+
+    @abstractmethod
+    async def typing(self, to: Address, message_id: str, active: bool) -> None:
+        """Called every few seconds while the agent works on a message, and once when it ends."""
+
+    @abstractmethod
+    async def download(self, attachment: Attachment) -> bytes: ...
+
+    async def private_chat(self, user: str) -> str:
+        """The id of the chat with a person who has not written yet."""
+        return user
+
+    def is_private(self, chat: str, user: str) -> bool:
+        """Whether a private chat with this person still is one."""
+        return True

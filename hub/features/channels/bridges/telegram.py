@@ -1,0 +1,255 @@
+"""Telegram, by long polling."""
+
+import asyncio
+import logging
+import re
+from contextlib import AsyncExitStack, suppress
+from datetime import timedelta
+from typing import Any
+
+import telegram as tg
+from telegram import error as errors
+from telegram.request import HTTPXRequest
+
+from hub.core.config.sections.channels import TelegramAccount
+from hub.features.channels.albums import Albums
+from hub.features.channels.bridge import (
+    MB,
+    Attachment,
+    BadMarkup,
+    Bridge,
+    ChannelError,
+    Draft,
+    Incoming,
+    LoginRefused,
+    Port,
+    TryLater,
+)
+from hub.features.channels.markup import dialects
+from tools.caller import Address
+from tools.contract import File
+
+POLL_SECONDS = 25
+MAX_PHOTO = 10 * MB
+_NO_PREVIEW = tg.LinkPreviewOptions(is_disabled=True)
+
+# Both would log each request's URL, which holds the token.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+logging.getLogger("telegram").setLevel(logging.INFO)
+
+
+class TelegramBridge(Bridge):
+    dialect = dialects.Telegram()
+    max_upload = 50 * MB
+    max_download = 20 * MB
+    has_buttons = True
+
+    def __init__(self, account: TelegramAccount, port: Port) -> None:
+        self._port = port
+        self._albums = Albums()
+        root = account.api_root.rstrip("/")
+        self._requests = [
+            HTTPXRequest(
+                proxy=account.proxy,
+                connect_timeout=15,
+                read_timeout=30,
+                write_timeout=30,
+                media_write_timeout=300,
+            )
+            for _ in range(2)
+        ]
+        self._bot = tg.Bot(
+            account.bot_token,
+            base_url=f"{root}/bot",
+            base_file_url=f"{root}/file/bot",
+            request=self._requests[0],
+            get_updates_request=self._requests[1],
+        )
+
+    async def run(self) -> None:
+        async with AsyncExitStack() as stack:
+            for request in self._requests:
+                await stack.enter_async_context(request)
+            me = await self._bot.get_me()
+            # Telegram keeps each update until a later offset confirms it. So no offset is
+            # stored, and none can be left over from another bot.
+            offset, wait = None, 0
+            while True:
+                updates = await self._bot.get_updates(
+                    offset, timeout=wait, allowed_updates=["message", "callback_query"]
+                )
+                self._port.connected(
+                    f"@{me.username}", f"https://t.me/{me.username}?start={{code}}"
+                )
+                for update in updates:
+                    await self._take(update)
+                    offset = update.update_id + 1
+                if wait and not updates:
+                    await asyncio.sleep(0.05)  # Some proxies end a long poll at once.
+                wait = POLL_SECONDS
+
+    async def _take(self, update: tg.Update) -> None:
+        key = f"{self._bot.token.partition(':')[0]}:{update.update_id}"
+        if (message := update.message) and message.from_user:
+            for_bot = re.match(r"/\w+@(\w+)", message.text or "")
+            is_ours = not for_bot or for_bot[1].lower() == self._bot.username.lower()
+            if is_ours and not message.from_user.is_bot:
+                for one in self._albums.complete(self._read(message, message.from_user, key)):
+                    await self._port.receive(one)
+        elif (press := update.callback_query) and press.message:
+            place = _place(press.message, press.from_user)
+            await self._port.receive(
+                Incoming(id="", key=key, text=press.data or "", addressed=True, **place)
+            )
+            with suppress(errors.BadRequest):  # Pressed while the hub was away: too old to answer.
+                await press.answer()
+
+    def _read(self, message: tg.Message, sender: tg.User, key: str) -> Incoming:
+        text = message.text or message.caption or ""
+        links = {**message.parse_entities(), **message.parse_caption_entities()}
+        text += "".join(f"\n[{label}]({link.url})" for link, label in links.items() if link.url)
+        if message.location:
+            text = f"Location: {message.location.latitude}, {message.location.longitude}"
+        name = re.escape(self._bot.username)
+        text, mentions = re.subn(rf"(?i)(^/\w+)@{name}\b|(?<!\w)@{name}\b", r"\1", text)
+        replied = message.reply_to_message
+        if replied and replied.forum_topic_created:
+            replied = None  # Everything in a topic "replies" to the topic's first message.
+        to_bot = bool(replied and replied.from_user and replied.from_user.id == self._bot.id)
+        attachments = _attachments(message)
+        if replied and not (attachments or to_bot):
+            is_own = replied.from_user == sender and replied.forward_origin is None
+            attachments = _attachments(replied, quoted=not is_own)
+        return Incoming(
+            id=str(message.message_id),
+            key=f"{key}:{message.message_id}",
+            text=text.strip(),
+            addressed=bool(mentions) or to_bot,
+            quote=message.chat.type != "private",
+            quoted=(replied.text or replied.caption or "") if replied else "",
+            forwarded=message.forward_origin is not None,
+            album=message.media_group_id,
+            attachments=attachments,
+            sent=message.date.timestamp(),
+            **_place(message, sender),
+        )
+
+    def explain(self, error: Exception) -> ChannelError | None:
+        match error:
+            case errors.RetryAfter():
+                wait = error.retry_after
+                seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
+                return TryLater("Telegram asks to slow down", seconds)
+            case errors.InvalidToken():
+                return LoginRefused("Telegram refused botToken. Copy it again from @BotFather.")
+            case errors.Conflict():
+                return ChannelError(
+                    "Another program is reading this bot's messages, or a webhook is set. Stop "
+                    f"it, or make a second bot for botToken. Telegram said: {error.message}"
+                )
+            case errors.ChatMigrated():
+                return ChannelError(f"This group's id is now {error.new_chat_id}; use that.")
+            case errors.BadRequest():
+                return BadMarkup(f"Telegram refused: {error.message}")
+            case errors.Forbidden():
+                return ChannelError(f"Telegram refused: {error.message}")
+            case errors.TelegramError():
+                return TryLater(f"Cannot reach Telegram ({error.message}). Check `proxy`.")
+        return None
+
+    async def send(self, message: Draft) -> str:
+        sent = await self._bot.send_message(**_destination(message.to), **_content(message))
+        return str(sent.message_id)
+
+    async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str:
+        place = {**_destination(to), "filename": file.name}
+        if file.mime in ("image/jpeg", "image/png", "image/webp") and len(data) <= MAX_PHOTO:
+            with suppress(errors.BadRequest):  # A very tall picture passes only as a document.
+                return str((await self._bot.send_photo(photo=data, **place)).message_id)
+        if file.mime == "video/mp4":
+            return str((await self._bot.send_video(video=data, **place)).message_id)
+        return str((await self._bot.send_document(document=data, **place)).message_id)
+
+    async def edit(self, message_id: str, message: Draft) -> None:
+        try:
+            await self._bot.edit_message_text(
+                chat_id=message.to.chat, message_id=int(message_id), **_content(message)
+            )
+        except errors.BadRequest as error:
+            if "not modified" not in error.message:
+                raise
+
+    async def delete(self, to: Address, message_id: str) -> None:
+        await self._bot.delete_message(to.chat, int(message_id))
+
+    async def react(self, to: Address, message_id: str, emoji: str) -> None:
+        reaction = tg.ReactionTypeEmoji(emoji.replace("\ufe0f", ""))
+        await self._bot.set_message_reaction(to.chat, int(message_id), reaction)
+
+    async def typing(self, to: Address, message_id: str, active: bool) -> None:
+        if active:
+            await self._bot.send_chat_action(to.chat, "typing", _number(to.thread))
+
+    async def download(self, attachment: Attachment) -> bytes:
+        file = await self._bot.get_file(attachment.ref)
+        return bytes(await file.download_as_bytearray())
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text else None
+
+
+def _place(message: tg.MaybeInaccessibleMessage, sender: tg.User) -> dict[str, Any]:
+    in_topic = isinstance(message, tg.Message) and message.is_topic_message
+    return {
+        "chat": str(message.chat.id),
+        "group": message.chat.type != "private",
+        "thread": str(getattr(message, "message_thread_id", "")) if in_topic else None,
+        "sender": str(sender.id),
+        "name": sender.full_name,
+        "aliases": (f"@{sender.username}",) if sender.username else (),
+        "locale": sender.language_code or "",
+    }
+
+
+def _attachments(message: tg.Message, *, quoted: bool = False) -> tuple[Attachment, ...]:
+    photo = message.photo[-1] if message.photo else None
+    for media, mime, name in (
+        (photo, "image/jpeg", "photo.jpg"),
+        (message.voice, "audio/ogg", "voice.ogg"),
+        (message.audio, "audio/mpeg", "audio.mp3"),
+        (message.video or message.video_note, "video/mp4", "video.mp4"),
+        (message.document, "application/octet-stream", "file"),
+    ):
+        if media:
+            return (
+                Attachment(
+                    ref=media.file_id,
+                    mime=getattr(media, "mime_type", None) or mime,
+                    name=getattr(media, "file_name", None) or name,
+                    size=media.file_size or 0,
+                    voice=media is message.voice,
+                    quoted=quoted,
+                ),
+            )
+    return ()
+
+
+def _destination(to: Address) -> dict[str, Any]:
+    reply = _number(to.reply_to)
+    return {
+        "chat_id": to.chat,
+        "message_thread_id": _number(to.thread),
+        "reply_parameters": reply and tg.ReplyParameters(reply, allow_sending_without_reply=True),
+    }
+
+
+def _content(message: Draft) -> dict[str, Any]:
+    row = [tg.InlineKeyboardButton(label, callback_data=data) for label, data in message.buttons]
+    return {
+        "text": message.text,
+        "parse_mode": None if message.plain else "HTML",
+        # A preview makes Telegram fetch an address that a web page may have talked the model into.
+        "link_preview_options": _NO_PREVIEW,
+        "reply_markup": tg.InlineKeyboardMarkup([row]) if row else None,
+    }

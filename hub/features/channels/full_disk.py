@@ -1,0 +1,20 @@
+"""Waiting out a full disk, where giving up would lose a message or repeat one."""
+
+import asyncio
+from collections.abc import Callable
+
+from hub.core.store.database import StorageError
+
+RETRY_SECONDS = 2
+
+
+async def pause() -> None:
+    await asyncio.sleep(RETRY_SECONDS)
+
+
+async def when_there_is_room(write: Callable[[], None]) -> None:
+    while True:
+        try:
+            return write()
+        except StorageError:
+            await pause()

@@ -1,0 +1,131 @@
+"""Accounts linked by a one-time code, and groups that an owner turned on."""
+
+import hashlib
+import re
+import secrets
+import time
+import unicodedata
+from dataclasses import dataclass
+
+from hub.core.config.channel_names import platform_of
+from hub.core.store.database import Database
+
+CODE_SECONDS = 3600
+MAX_LIVE_CODES = 3
+_LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+_CODE = re.compile(r"(?i)(?:[/!](?:link|start)\s+)?`?([2-9a-z]{4})[\s–—-]?([2-9a-z]{4})`?[.。]?")
+
+
+@dataclass(frozen=True)
+class Person:
+    channel: str
+    sender: str
+    name: str
+    owner: bool
+
+    @property
+    def id(self) -> str:
+        return f"{platform_of(self.channel)}:{self.sender}"
+
+
+@dataclass(frozen=True)
+class Invitation:
+    name: str
+    owner: bool
+    live: bool
+
+
+@dataclass(frozen=True)
+class ActiveGroup:
+    channel: str
+    chat: str
+    name: str
+    require_mention: bool
+
+
+def code_in(text: str) -> str | None:
+    """The code, if the text is nothing else, however a phone's keyboard wrote it."""
+    found = _CODE.fullmatch(unicodedata.normalize("NFKC", text[:60]).strip())
+    return (found[1] + found[2]).upper() if found else None
+
+
+def _digest(code: str) -> str:
+    return hashlib.sha256(code.encode()).hexdigest()
+
+
+class LinkedAccounts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def invite(self, name: str, *, owner: bool) -> str:
+        """A new code; beyond the limit it takes the place of the oldest."""
+        code, now = "".join(secrets.choice(_LETTERS) for _ in range(8)), time.time()
+        with self._db.transaction():
+            self._db.execute("DELETE FROM link_codes WHERE expires < ?", now - 7 * 86400)
+            self._db.execute(
+                "UPDATE link_codes SET expires = ?1 WHERE digest IN (SELECT digest FROM link_codes "
+                "WHERE expires > ?1 ORDER BY expires DESC LIMIT -1 OFFSET ?2)",
+                *(now, MAX_LIVE_CODES - 1),
+            )
+            self._db.insert(
+                "link_codes",
+                digest=_digest(code),
+                name=name,
+                owner=owner,
+                expires=now + CODE_SECONDS,
+            )
+        return f"{code[:4]}-{code[4:]}"
+
+    def expects_someone(self) -> bool:
+        return self._db.one("SELECT 1 FROM link_codes WHERE expires > ?", time.time()) is not None
+
+    def spend(self, code: str) -> Invitation | None:
+        """What the code stood for, or None if it never was one."""
+        row, now = (
+            self._db.one("SELECT * FROM link_codes WHERE digest = ?", _digest(code)),
+            time.time(),
+        )
+        if row is None:
+            return None
+        self._db.execute(
+            "UPDATE link_codes SET expires = min(expires, ?) WHERE digest = ?", now, row["digest"]
+        )
+        return Invitation(row["name"], bool(row["owner"]), live=row["expires"] > now)
+
+    def link(self, person: Person) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO linked_people VALUES (?, ?, ?, ?, ?)",
+            *(
+                platform_of(person.channel),
+                person.sender,
+                person.channel,
+                person.name,
+                person.owner,
+            ),
+        )
+
+    def unlink(self, person: Person) -> None:
+        sql = "DELETE FROM linked_people WHERE platform = ? AND sender = ?"
+        self._db.execute(sql, platform_of(person.channel), person.sender)
+
+    def linked(self) -> list[Person]:
+        rows = self._db.all("SELECT * FROM linked_people ORDER BY name")
+        return [Person(r["channel"], r["sender"], r["name"], bool(r["owner"])) for r in rows]
+
+    def find(self, platform: str, sender: str) -> Person | None:
+        return next((one for one in self.linked() if one.id == f"{platform}:{sender}"), None)
+
+    def activate(self, group: ActiveGroup) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO channel_groups VALUES (?, ?, ?, ?)",
+            *(group.channel, group.chat, group.name, group.require_mention),
+        )
+
+    def deactivate(self, channel: str, chat: str) -> None:
+        self._db.execute("DELETE FROM channel_groups WHERE channel = ? AND chat = ?", channel, chat)
+
+    def groups(self) -> list[ActiveGroup]:
+        return [ActiveGroup(*row) for row in self._db.all("SELECT * FROM channel_groups")]
+
+    def group(self, channel: str, chat: str) -> ActiveGroup | None:
+        return next((g for g in self.groups() if (g.channel, g.chat) == (channel, chat)), None)

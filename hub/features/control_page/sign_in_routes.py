@@ -1,0 +1,78 @@
+"""Signing browsers in and out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from hub.core.api.responses import ApiError, Body, read_body
+from hub.core.rate_limit import RateLimit
+from hub.features.control_page.auth import PageAuth, language_of
+from hub.features.control_page.sign_in import LINK_SECONDS, SignIns
+
+WRONG_LINKS_PER_MINUTE = 10
+_TOO_MANY = {
+    "en": "Too many wrong links. Wait a minute.",
+    "zh": "错误的链接太多，请等一分钟。",
+}
+_WRONG = {
+    "en": "That link is wrong, used or too old. Get a new one.",
+    "zh": "链接有误、已用过或已过期，请重新获取。",
+}
+
+
+class Redemption(Body):
+    code: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class SignInRoutes:
+    sign_ins: SignIns
+    local_url: str
+    network_url: Callable[[], str | None]
+    """None while other devices cannot reach the hub."""
+    _wrong: RateLimit = field(default_factory=lambda: RateLimit(WRONG_LINKS_PER_MINUTE, 60))
+
+    def install(self, gate: PageAuth) -> None:
+        gate.route("POST", "/api/page/sign-in", self._redeem, who="public")
+        gate.route("POST", "/api/page/links", self._link)
+        gate.route("GET", "/api/page/browsers", self._browsers)
+        gate.route("DELETE", "/api/page/browsers/{id:int}", self._sign_out)
+
+    def greeting(self) -> str:
+        return (
+            f"Control page: {self.local_url}/#sign-in={self.sign_ins.new_code()}\n"
+            "That link works once. For a new one, or for another device, run: nodehub open"
+        )
+
+    async def _link(self, _: Request) -> Response:
+        ending, network = f"/#sign-in={self.sign_ins.new_code()}", self.network_url()
+        return JSONResponse(
+            {
+                "url": (network or self.local_url) + ending,
+                "localUrl": self.local_url + ending,
+                "expiresInSeconds": LINK_SECONDS,
+            }
+        )
+
+    async def _redeem(self, request: Request) -> Response:
+        body = await read_body(request, Redemption, limit=1024)
+        peer = request.client.host if request.client else ""
+        if self._wrong.is_spent(peer):
+            raise ApiError(429, "rate_limited", _TOO_MANY[language_of(request)])
+        token = self.sign_ins.redeem(body.code, body.label)
+        if token is None:
+            self._wrong.allow(peer)
+            raise ApiError(403, "forbidden", _WRONG[language_of(request)])
+        return JSONResponse({"token": token})
+
+    async def _browsers(self, request: Request) -> Response:
+        current = getattr(request.state, "browser", None)
+        browsers = [{**row, "current": row["id"] == current} for row in self.sign_ins.browsers()]
+        return JSONResponse({"browsers": browsers})
+
+    async def _sign_out(self, request: Request) -> Response:
+        self.sign_ins.sign_out(request.path_params["id"])
+        return JSONResponse({"ok": True})

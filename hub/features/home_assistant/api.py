@@ -1,0 +1,303 @@
+"""One WebSocket to Home Assistant, which keeps a live copy of its states."""
+
+import asyncio
+import importlib
+import itertools
+import json
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from hub.core.config.sections.homeassistant import HomeAssistant
+from tools.contract import ToolError
+from tools.events import Topics
+from tools.home.house import NO_VALUE, Entity, Snapshot, StateChanged
+
+if TYPE_CHECKING:
+    from websockets.asyncio.client import ClientConnection
+
+log = logging.getLogger(__name__)
+
+TIMEOUT = 30
+LONGEST_RETRY = 10
+LONGEST_GAP = 600
+"""What changed during a longer loss of the connection is too old to act on."""
+MAX_MESSAGE = 64 * 1024 * 1024
+MAX_PICTURE = 20 * 1024 * 1024
+_CATALOGUE_EVENTS = (
+    "area_registry_updated",
+    "device_registry_updated",
+    "entity_registry_updated",
+    "service_registered",
+    "service_removed",
+)
+NOT_SET_UP = (
+    "Home Assistant is not set up. Set homeAssistant.url, and homeAssistant.token to a long-lived"
+    " access token from the Security tab of your profile there."
+)
+
+
+async def sign_in(settings: HomeAssistant) -> "ClientConnection":
+    """Raises ToolError with the fix."""
+    client = await asyncio.to_thread(importlib.import_module, "websockets.asyncio.client")
+    from websockets.exceptions import WebSocketException
+
+    url = f"ws{str(settings.url).removeprefix('http')}/api/websocket"
+    try:
+        socket: ClientConnection = await client.connect(url, max_size=MAX_MESSAGE, proxy=None)
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                await socket.recv()
+                await socket.send(json.dumps({"type": "auth", "access_token": settings.token}))
+                if json.loads(await socket.recv()).get("type") == "auth_ok":
+                    return socket
+            raise ToolError(
+                "Home Assistant rejected homeAssistant.token. Make a new long-lived access token"
+                " on the Security tab of your profile there.",
+                "unauthorized",
+            )
+        except BaseException:
+            socket.transport.abort()
+            raise
+    except (OSError, ValueError, WebSocketException) as error:
+        raise ToolError(
+            f"Home Assistant does not answer at {settings.url} ({str(error) or 'timed out'})."
+            " Check that it runs, and homeAssistant.url.",
+            "unavailable",
+        ) from None
+
+
+class HomeAssistantApi:
+    def __init__(self, settings: Callable[[], HomeAssistant], events: Topics) -> None:
+        self._settings = settings
+        self._events = events
+        self._socket: ClientConnection | None = None
+        self._ids = itertools.count(1)
+        self._answers: dict[int, tuple[str, asyncio.Future[Any]]] = {}
+        self._last_values: dict[str, str] = {}
+        self._catalogue: tuple[dict[str, str], dict[str, Any]] | None = None
+        self._catalogue_changes = 0
+        self._lost_at = 0.0
+        self._attempt = asyncio.Event()
+        self._wanted = asyncio.Event()
+        self.entities: dict[str, Entity] = {}
+        self.problem: str | None = "Connecting."
+
+    @property
+    def configured(self) -> bool:
+        return bool(self._settings().url)
+
+    @property
+    def shared(self) -> Sequence[str] | None:
+        return self._settings().shared_entities
+
+    @property
+    def ask_first(self) -> Sequence[str]:
+        return self._settings().ask_first
+
+    async def run(self) -> None:
+        """Stays connected until cancelled."""
+        delay, self.problem, self._lost_at = 1.0, "Connecting.", 0.0
+        while self.configured:
+            try:
+                await self._serve()
+            except ToolError as error:
+                if self.problem is None:
+                    delay, self._lost_at = 1.0, time.time()
+                if self.problem != str(error):
+                    log.warning("%s", error)
+                self.problem = str(error)
+                # Home Assistant bans an address that keeps sending a wrong token.
+                delay = 3600 if error.code == "unauthorized" else min(delay * 2, LONGEST_RETRY)
+            self._end_attempt()
+            try:
+                async with asyncio.timeout(delay):
+                    await self._wanted.wait()
+            except TimeoutError:
+                continue
+
+    async def first_attempt(self, seconds: float) -> None:
+        """Waits at most that long to learn whether Home Assistant answers."""
+        if self.configured and self.problem == "Connecting.":
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._attempt.wait()
+
+    def _end_attempt(self) -> None:
+        self._wanted.clear()
+        self._attempt.set()
+        self._attempt = asyncio.Event()
+
+    async def _serve(self) -> None:
+        socket = self._socket = await sign_in(self._settings())
+        reader = asyncio.create_task(self._read(socket))
+        try:
+            for kind in ("state_changed", *_CATALOGUE_EVENTS):
+                await self._ask("subscribe_events", event_type=kind)
+            await self._ask("get_states")
+            self._end_attempt()
+            await reader
+            raise ToolError("The connection to Home Assistant was lost.", "unavailable")
+        finally:
+            self._socket = None
+            reader.cancel()
+            socket.transport.abort()
+
+    async def _read(self, socket: "ClientConnection") -> None:
+        from websockets.exceptions import WebSocketException
+
+        try:
+            async for text in socket:
+                self._receive(json.loads(text))
+        except (WebSocketException, ValueError, KeyError) as error:
+            log.debug("Home Assistant's connection ended: %r", error)
+        finally:
+            self._socket = None
+            for _, answer in self._answers.values():
+                if not answer.done():
+                    answer.set_exception(_no_answer("closed the connection"))
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        if message["type"] == "event":
+            event = message["event"]
+            if event["event_type"] == "state_changed":
+                self._changed(event["data"])
+            else:
+                self._catalogue = None
+                self._catalogue_changes += 1
+        elif message["id"] in self._answers:
+            command, answer = self._answers[message["id"]]
+            if answer.done():
+                return
+            if not message["success"]:
+                answer.set_exception(ToolError(f"Home Assistant: {message['error']['message']}"))
+                return
+            result = message["result"]
+            if command == "get_states":  # Taken here, so that no later event can overtake it.
+                self._take_stock([Entity.from_state(each) for each in result])
+            answer.set_result(result)
+
+    def _take_stock(self, entities: list[Entity]) -> None:
+        before, self.entities = self.entities, {entity.id: entity for entity in entities}
+        self.problem = self._catalogue = None
+        was_brief = time.time() - self._lost_at < LONGEST_GAP
+        for entity in entities:
+            if was_brief and (old := before.get(entity.id)) and old != entity:
+                self._announce(old, entity)
+            else:
+                self._remember(entity)
+
+    def _changed(self, change: Mapping[str, Any]) -> None:
+        if not change["new_state"]:
+            self.entities.pop(change["entity_id"], None)
+            return
+        new = self.entities[change["entity_id"]] = Entity.from_state(change["new_state"])
+        old = Entity.from_state(change["old_state"]) if change["old_state"] else None
+        self._announce(old, new)
+
+    def _announce(self, old: Entity | None, new: Entity) -> None:
+        if old and new.id not in self._last_values:
+            self._remember(old)
+        last_value = self._last_values.get(new.id)
+        self._remember(new)
+        self._events.publish(StateChanged(old, new, last_value))
+
+    def _remember(self, entity: Entity) -> None:
+        if entity.state not in NO_VALUE:
+            self._last_values[entity.id] = entity.state
+
+    async def _ask(self, command: str, **fields: Any) -> Any:
+        from websockets.exceptions import WebSocketException
+
+        if self._socket is None:
+            raise ToolError("Home Assistant is not connected; try again shortly.", "unavailable")
+        number = next(self._ids)
+        answer = asyncio.get_running_loop().create_future()
+        self._answers[number] = (command, answer)
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                await self._socket.send(json.dumps({"id": number, "type": command, **fields}))
+                return await answer
+        except TimeoutError:
+            raise _no_answer(f"did not answer in {TIMEOUT} s") from None
+        except WebSocketException:
+            raise _no_answer("closed the connection") from None
+        finally:
+            del self._answers[number]
+
+    async def _connected(self) -> None:
+        if not self.configured:
+            raise ToolError(NOT_SET_UP, "not_configured")
+        if self.problem or self._socket is None:
+            self._wanted.set()
+            await self._attempt.wait()
+        if self.problem:
+            raise ToolError(self.problem, "unavailable")
+
+    async def snapshot(self) -> Snapshot:
+        await self._connected()
+        catalogue = self._catalogue
+        if catalogue is None:
+            changes = self._catalogue_changes
+            catalogue = await self._read_catalogue()
+            if changes == self._catalogue_changes:
+                self._catalogue = catalogue
+        return Snapshot(dict(self.entities), *catalogue)
+
+    async def _read_catalogue(self) -> tuple[dict[str, str], dict[str, Any]]:
+        names = {a["area_id"]: a["name"] for a in await self._ask("config/area_registry/list")}
+        listed = await self._ask("config/device_registry/list")
+        own = {device["id"]: device.get("area_id") for device in listed}
+        devices = {d["id"]: own[d["id"]] or own.get(d.get("parent_device_id")) for d in listed}
+        areas = {}
+        for entry in (await self._ask("config/entity_registry/list_for_display"))["entities"]:
+            # As in Home Assistant, a device's settings (category 0) are not part of its area.
+            area = entry.get("ai") or (entry.get("ec") != 0 and devices.get(entry.get("di")))
+            if area in names:
+                areas[entry["ei"]] = names[area]
+        services = {
+            f"{domain}.{name}": {key: about[key] for key in ("target", "response") if key in about}
+            for domain, offered in (await self._ask("get_services")).items()
+            for name, about in offered.items()
+        }
+        return areas, services
+
+    async def call(self, service: str, data: Mapping[str, Any], *, answer: bool) -> Any:
+        await self._connected()
+        domain, _, name = service.partition(".")
+        result = await self._ask(
+            "call_service", domain=domain, service=name, service_data=data, return_response=answer
+        )
+        return result.get("response")
+
+    async def picture(self, entity: Entity) -> tuple[bytes, str]:
+        httpx = await asyncio.to_thread(importlib.import_module, "httpx")
+        settings = self._settings()
+        url = f"{settings.url}/api/{entity.kind}_proxy/{entity.id}"
+        headers = {"Authorization": f"Bearer {settings.token}"}
+        client = await asyncio.to_thread(httpx.AsyncClient, timeout=TIMEOUT, trust_env=False)
+        data = bytearray()
+        try:
+            async with client, client.stream("GET", url, headers=headers) as response:
+                response.raise_for_status()
+                async for chunk in response.aiter_bytes():
+                    data += chunk
+                    if len(data) > MAX_PICTURE:
+                        raise ToolError(f"The picture from {entity.id} is larger than 20 MiB.")
+        except httpx.HTTPError as error:
+            raise ToolError(
+                f"Home Assistant gave no picture for {entity.id}, which is {entity.state}"
+                f" ({type(error).__name__}). Check that the camera is on.",
+                "unavailable",
+            ) from None
+        mime = response.headers.get("content-type", "image/jpeg").partition(";")[0]
+        return bytes(data), mime.replace("image/jpg", "image/jpeg")
+
+
+def _no_answer(what: str) -> ToolError:
+    return ToolError(
+        f"Home Assistant {what}. The call may have run; check with home_states first.",
+        "unavailable",
+    )

@@ -1,0 +1,60 @@
+"""The broker that the house uses: Home Assistant's where one is set, otherwise the hub's own."""
+
+import asyncio
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+
+from hub.core.config.sections.homeassistant import HomeAssistant
+from node_client.mqtt import MqttClient, MqttMessage
+from tools.contract import ToolError
+from tools.home.mqtt_overlap import disjoint
+
+CONNECT_WAIT = 5
+
+
+class HouseBroker:
+    def __init__(self, settings: Callable[[], HomeAssistant], client: MqttClient) -> None:
+        self._settings = settings
+        self._client = client
+        self._subscriptions: dict[str, Callable[[], None]] = {}
+        self._handler: Callable[[MqttMessage], None] = lambda message: None
+
+    @property
+    def allowed_topics(self) -> Sequence[str]:
+        return self._settings().mqtt.allow_topics
+
+    def use(self, client: MqttClient) -> None:
+        filters = list(self._subscriptions)
+        self.listen((), self._handler)
+        self._client = client
+        self.listen(filters, self._handler)
+
+    def listen(self, filters: Collection[str], handler: Callable[[MqttMessage], None]) -> None:
+        """Replaces the subscriptions. The handler may also hear topics that no filter matches."""
+        self._handler = handler
+        wanted = disjoint(filters)
+        for dropped in self._subscriptions.keys() - wanted:
+            self._subscriptions.pop(dropped)()
+        for added in wanted - self._subscriptions.keys():
+            self._subscriptions[added] = self._client.subscribe(added, handler)
+
+    async def publish(self, topic: str, payload: bytes, *, retain: bool) -> None:
+        client, connected = self._client, asyncio.Event()
+        if not client.connected:
+            undo = client.on_connect(connected.set)
+            try:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(CONNECT_WAIT):
+                        await connected.wait()
+            finally:
+                undo()
+        if not client.connected:
+            raise ToolError(
+                f"Not sent. {client.problem or 'The broker is not connected'}.", "unavailable"
+            )
+        if not await client.publish(topic, payload, retain=retain, qos=1):
+            raise ToolError(
+                "The broker did not confirm the message, which may still have arrived. Check"
+                " before repeating it.",
+                "unavailable",
+            )

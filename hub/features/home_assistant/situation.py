@@ -1,0 +1,39 @@
+"""What the model is told about the rooms and devices that bear on a message."""
+
+import asyncio
+
+from hub.core.agent.situation import Findings
+from hub.features.home_assistant.api import HomeAssistantApi
+from tools.caller import Caller
+from tools.home.house import may_use
+from tools.home.mentions import MOST_SHOWN, mentioned
+from tools.home.states import describe
+from tools.utterance import Utterance
+
+# A message that is not about the house should not wait long for it.
+_PATIENCE_SECONDS = 1
+
+
+class HouseSituation:
+    def __init__(self, api: HomeAssistantApi) -> None:
+        self._api = api
+
+    async def find(self, message: Utterance, caller: Caller, allowed: frozenset[str]) -> Findings:
+        api = self._api
+        if not (api.configured and allowed & {"home_states", "home_call"}):
+            return Findings()
+        if api.problem:
+            return Findings(["Home Assistant cannot be reached now."])
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            house = await api.snapshot()
+        usable = [e for e in house.entities.values() if may_use(caller.principal, e.id, api.shared)]
+        found = await asyncio.to_thread(mentioned, message, usable, house)
+        shown = found.entities[:MOST_SHOWN]
+        lines = [describe(e, house) if "home_states" in allowed else e.id for e in shown]
+        if found.is_unclear:
+            lines.insert(0, "Several devices fit the request. Ask which one is meant:")
+        elif lines:
+            lines.insert(0, "In the house:")
+        if len(found.entities) > len(shown):
+            lines.append(f"And {len(found.entities) - len(shown)} more.")
+        return Findings(lines, found.names)

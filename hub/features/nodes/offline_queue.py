@@ -1,0 +1,95 @@
+"""Calls that wait for a sleeping node, such as notifications. They survive a restart."""
+
+import logging
+
+from hub.core.store.database import Database
+from hub.core.tasks import Tasks
+from hub.features.nodes.calls import Calls, NoAnswer
+from hub.features.nodes.denied_commands import Denials
+from hub.features.nodes.registry import Peer
+from node_client.protocol.messages import Call, new_id, now_ms
+from tools.nodes.link import NodeError, Reply
+
+log = logging.getLogger(__name__)
+
+MAX_WAITING_PER_NODE = 100
+ATTEMPT_SECONDS = 10
+_FORGET = "DELETE FROM node_queue WHERE id = ?"
+
+
+class OfflineQueue:
+    """Each keeps its id across attempts, so a node that got it already does not act again."""
+
+    def __init__(self, db: Database, calls: Calls, denials: Denials, tasks: Tasks) -> None:
+        self._db = db
+        self._calls = calls
+        self._denials = denials
+        self._tasks = tasks
+        self._in_flight: set[str] = set()
+        self._flushing: set[Peer] = set()
+
+    async def deliver(self, peer: Peer, call: Call) -> Reply | None:
+        if len(self._waiting(peer)) >= MAX_WAITING_PER_NODE:
+            raise NodeError(
+                f"{MAX_WAITING_PER_NODE} notifications already wait for {peer.name}, "
+                "so this one was not queued. Bring the node back online.",
+                "QUEUE_FULL",
+            )
+        self._store(peer, call)
+        return await self._attempt(peer, call) if peer.online else None
+
+    def node_is_there(self, peer: Peer) -> None:
+        if peer not in self._flushing and self._waiting(peer):
+            self._flushing.add(peer)
+            self._tasks.spawn(self._flush(peer))
+
+    def prune(self) -> None:
+        if expired := self._db.execute("DELETE FROM node_queue WHERE exp <= ?", now_ms()).rowcount:
+            log.info("%d notification(s) expired while their node was away", expired)
+
+    def _store(self, peer: Peer, call: Call) -> None:
+        text = call.model_dump_json()
+        self._db.insert("node_queue", id=call.id, node=peer.id, call=text, exp=call.exp)
+
+    def _waiting(self, peer: Peer) -> list[str]:
+        query = "SELECT id FROM node_queue WHERE node = ? AND exp > ? ORDER BY rowid"
+        return [row["id"] for row in self._db.all(query, peer.id, now_ms())]
+
+    async def _flush(self, peer: Peer) -> None:
+        try:
+            for call_id in self._waiting(peer):
+                row = self._db.one("SELECT call FROM node_queue WHERE id = ?", call_id)
+                if row is None or call_id in self._in_flight:
+                    continue
+                call = Call.model_validate_json(row["call"])
+                if denied := self._denials.why(call.command, call.params):
+                    self._db.execute(_FORGET, call.id)
+                    log.info("Dropped a call that waited for %s: %s", peer.name, denied)
+                    continue
+                try:
+                    if await self._attempt(peer, call) is None:
+                        return
+                except NodeError as error:
+                    log.warning("A queued notification failed: %s", error)
+        finally:
+            self._flushing.discard(peer)
+
+    async def _attempt(self, peer: Peer, call: Call) -> Reply | None:
+        self._in_flight.add(call.id)
+        try:
+            reply = await self._calls.exchange(peer, call, b"", ATTEMPT_SECONDS)
+        except NoAnswer:
+            return None
+        except NodeError as error:
+            if error.code != "NODE_BACKGROUND_UNAVAILABLE":
+                self._db.execute(_FORGET, call.id)
+                raise
+            # The node has stored that refusal under the old id.
+            renewed = call.model_copy(update={"id": new_id()})
+            update = "UPDATE node_queue SET id = ?, call = ? WHERE id = ?"
+            self._db.execute(update, renewed.id, renewed.model_dump_json(), call.id)
+            return None
+        finally:
+            self._in_flight.discard(call.id)
+        self._db.execute(_FORGET, call.id)
+        return reply

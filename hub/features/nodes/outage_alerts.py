@@ -1,0 +1,28 @@
+"""Telling the owner, once, that a node which should always be on is not."""
+
+import time
+
+from hub.core.config.settings import Settings
+from hub.core.escaping import code_span
+from hub.core.store.database import Database
+from hub.core.store.outbox import Outbox
+from hub.features.nodes.registry import Registry
+
+
+def report_outages(db: Database, registry: Registry, outbox: Outbox, settings: Settings) -> None:
+    minutes = settings.current.nodes.offline_after_minutes
+    for peer in registry:
+        if not peer.always_on or peer.online or peer.reported:
+            continue
+        if time.monotonic() - peer.heard_at < minutes * 60:
+            continue
+        name = code_span(peer.name)
+        text = outbox.owner().principal.say(
+            f"The node {name} has been offline for over {minutes:g} minutes. "
+            "Check its power and its network.",
+            f"节点 {name} 已离线超过 {minutes:g} 分钟。请检查它的电源和网络。",
+        )
+        with db.transaction():
+            outbox.tell_owner(text, key=f"node-offline:{peer.id}:{peer.last_seen}")
+            peer.reported = True
+            registry.save(peer)

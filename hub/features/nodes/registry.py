@@ -1,0 +1,160 @@
+"""The paired nodes: all in memory, and every change written through to the database."""
+
+import itertools
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from hub.core.errors import suggest
+from hub.core.store.database import Database
+from node_client.protocol import topics
+from node_client.protocol.frames import Opener, Sealer
+from node_client.protocol.handshake import Keys
+from node_client.protocol.messages import Declaration, Removed
+from node_client.protocol.names import MAX_NAME_LENGTH, clean_name, folded
+from tools.nodes.link import NodeError, NodeInfo
+from tools.suggestions import nearest
+
+MAX_FAREWELLS = 4096
+
+
+class Peer:
+    """One node: what is stored about it, and what has been heard from it since the start."""
+
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.id: str = row["id"]
+        self.name: str = row["name"]
+        self.kind: str = row["kind"]
+        self.secret: str = row["secret"]
+        self.declaration = Declaration.model_validate_json(row["declaration"])
+        self.always_on = bool(row["always_on"])
+        self.reported = bool(row["reported"])
+        self.last_seen: float | None = row["last_seen"]
+        keys = Keys.model_validate_json(row["keys"])
+        self.sealer, self.opener = Sealer(keys.to_node), Opener(keys.to_hub)
+
+        self.online = self.removed = False
+        self.link_lost = False
+        """A last will has come since its last status."""
+        self.said: str | None = None
+        """The state in its last status, which stays when the link drops."""
+        self.heard_at = time.monotonic()
+        """On the monotonic clock. The hub's start counts, as a node needs a moment to return."""
+        self.readings: dict[str, Any] = {}
+
+    @property
+    def present(self) -> bool:
+        return self.online and not self.link_lost
+
+    def info(self) -> NodeInfo:
+        declared, battery = self.declaration, self.readings.get("battery")
+        return NodeInfo(
+            id=self.id,
+            name=self.name,
+            kind=self.kind,
+            online=self.online,
+            background=self.online and self.said == "background",
+            os=declared.os,
+            shell=declared.shell or None,
+            commands=declared.commands,
+            withheld={command: why.message for command, why in declared.withheld.items()},
+            shares=declared.shares,
+            always_on=self.always_on,
+            watching=self.readings.get("watching") is True,
+            last_seen=self.last_seen,
+            battery=battery if isinstance(battery, dict) else None,
+            readings=self.readings,
+        )
+
+
+class Registry:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._by_id = {row["id"]: Peer(row) for row in db.all("SELECT * FROM nodes ORDER BY rowid")}
+        self._by_name = {folded(peer.name): peer for peer in self._by_id.values()}
+        self.hub_id: str = db.get("hub_id") or secrets.token_hex(6)
+        db.put("hub_id", self.hub_id)
+
+    def __iter__(self) -> Iterator[Peer]:
+        return iter(list(self._by_id.values()))
+
+    def get(self, node_id: str) -> Peer | None:
+        return self._by_id.get(node_id)
+
+    def named(self, name: str) -> Peer:
+        """By id or name. Never by a guess, since the wrong machine might run a command."""
+        if peer := self._lookup(name):
+            return peer
+        if not self._by_id:
+            raise NodeError("No node is paired. Pair one with `nodehub pair`.", "UNKNOWN_NODE")
+        name = name[:MAX_NAME_LENGTH]
+        names = [peer.name for peer in self]
+        hint = suggest(name, [each for each in names if folded(name) in folded(each)] or names)
+        near = nearest(name, names)
+        raise NodeError(
+            f'There is no node "{name}". {hint[:500]}',
+            "UNKNOWN_NODE",
+            meant=(name, near[0]) if near else None,
+        )
+
+    def free_name(self, wanted: str) -> str:
+        numbered = (f"{wanted[: MAX_NAME_LENGTH - 6]} {number}" for number in itertools.count(2))
+        return next(name for name in itertools.chain([wanted], numbered) if not self._lookup(name))
+
+    def store(self, node_id: str, name: str, kind: str, keys: Keys, secret: str) -> None:
+        """Only writes, so that it can share a transaction. `load` then admits the node."""
+        self._db.insert(
+            "nodes",
+            id=node_id,
+            name=name,
+            kind=kind,
+            keys=keys.model_dump_json(),
+            secret=secret,
+            declaration="{}",
+            paired_at=time.time(),
+        )
+
+    def load(self, node_id: str) -> Peer:
+        [row] = self._db.all("SELECT * FROM nodes WHERE id = ?", node_id)
+        peer = self._by_id[node_id] = self._by_name[folded(row["name"])] = Peer(row)
+        return peer
+
+    def rename(self, peer: Peer, name: str) -> None:
+        try:
+            name = clean_name(name)
+        except ValueError as error:
+            raise NodeError(str(error), "BAD_NAME") from None
+        if self._lookup(name) not in (None, peer):
+            raise NodeError(f'Another node is called "{name}". Choose another name.', "NAME_TAKEN")
+        self._db.execute("UPDATE nodes SET name = ? WHERE id = ?", name, peer.id)
+        del self._by_name[folded(peer.name)]
+        peer.name, self._by_name[folded(name)] = name, peer
+
+    def save(self, peer: Peer) -> None:
+        self._db.execute(
+            "UPDATE nodes SET declaration = ?, always_on = ?, reported = ?, last_seen = ?"
+            " WHERE id = ?",
+            *(peer.declaration.model_dump_json(), peer.always_on, peer.reported, peer.last_seen),
+            peer.id,
+        )
+
+    def remove(self, peer: Peer) -> None:
+        [farewell] = peer.sealer.seal(topics.WELCOME, Removed())
+        with self._db.transaction():
+            self._db.execute("DELETE FROM nodes WHERE id = ?", peer.id)
+            self._db.insert("node_farewells", node=peer.id, frame=farewell)
+            self._db.execute(
+                "DELETE FROM node_farewells WHERE rowid <= last_insert_rowid() - ?", MAX_FAREWELLS
+            )
+        del self._by_id[peer.id], self._by_name[folded(peer.name)]
+        peer.removed, peer.online = True, False
+
+    def farewell(self, node_id: str) -> bytes | None:
+        """The frame that proves to a removed node that it was removed."""
+        row = self._db.one("SELECT frame FROM node_farewells WHERE node = ?", node_id)
+        return row["frame"] if row else None
+
+    def _lookup(self, name: str) -> Peer | None:
+        return self._by_id.get(folded(name)) or self._by_name.get(folded(name))

@@ -1,0 +1,110 @@
+"""Starts the broker, the HTTPS listener and discovery, and offers the node tools."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+
+from hub.core.bus.embedded_broker import EmbeddedBroker
+from hub.core.config.settings import ConfigChanged
+from hub.core.errors import HubError
+from hub.core.hub import Hub
+from hub.core.status import Health
+from hub.features.nodes.addresses import HubAddresses
+from hub.features.nodes.brokers import Brokers
+from hub.features.nodes.certificates import Authority
+from hub.features.nodes.file_limit import raise_file_limit
+from hub.features.nodes.invitation_text import invitation_text
+from hub.features.nodes.mdns import Announcer
+from hub.features.nodes.outage_alerts import report_outages
+from hub.features.nodes.pairing import Pairing
+from hub.features.nodes.phone_relay import Relay
+from hub.features.nodes.registry import Registry
+from hub.features.nodes.routes import NodeRoutes
+from hub.features.nodes.service import Nodes
+from hub.features.nodes.situation import NodeSituation
+from hub.features.nodes.slash_commands import COMMANDS
+from hub.features.nodes.transport import Transport
+from node_client.mqtt import MqttClient
+from tools.caller import Call
+from tools.events import NodeEvent
+from tools.fs.path_rules import PathRules
+from tools.nodes import openclaw
+from tools.nodes.devices import node_list, node_location, node_notify
+from tools.nodes.files import node_file
+from tools.nodes.pictures import node_camera, node_screen
+from tools.protocols import JudgedPath
+
+OUTAGE_CHECK_SECONDS = 2
+
+
+@asynccontextmanager
+async def setup(hub: Hub) -> AsyncIterator[None]:
+    db, settings, events = hub.db, hub.settings, hub.events
+    raise_file_limit()
+    registry = hub.provide(Registry(db))
+    authority = hub.provide(Authority(hub.home.keys, registry.hub_id))
+    links = hub.provide(HubAddresses(settings, authority, registry.hub_id))
+    brokers = Brokers(settings, registry, authority, links)
+    client = hub.provide(brokers.client, MqttClient)
+    transport = Transport(registry, client)
+    nodes = hub.provide(Nodes(db, registry, transport, events, settings, hub.tasks))
+    hub.provide(Relay(registry, transport, events))
+    pairing, announcer = (
+        Pairing(db, registry, events, brokers.greet),
+        Announcer(links, registry.hub_id),
+    )
+
+    events.subscribe(ConfigChanged, lambda _: brokers.recheck_logins())
+    events.subscribe(NodeEvent, brokers.follow)
+    routes = NodeRoutes(nodes, pairing, links, announcer, authority)
+    routes.install(hub.http)
+    _offer_tools(hub, nodes)
+    hub.status.add(lambda: _health(client, registry))
+    if hub.first_start:
+        hub.status.greetings.append(lambda: invitation_text(routes.describe(pairing.invite())))
+
+    async with client, hub.http.listen(settings.current.gateway.host, links.port, links.context):
+        hub.tasks.spawn(announcer.run())
+        hub.tasks.every(
+            OUTAGE_CHECK_SECONDS, lambda: report_outages(db, registry, hub.outbox, settings)
+        )
+        try:
+            yield
+        finally:
+            with suppress(HubError), db.transaction():
+                for peer in registry:
+                    if peer.online:
+                        registry.save(peer)
+
+
+def _offer_tools(hub: Hub, nodes: Nodes) -> None:
+    class Rules:
+        """The file rules are set up after nodes, so they are looked up when used."""
+
+        def judge(self, path: str, call: Call, *, write: bool) -> JudgedPath:
+            return hub.need(PathRules).judge(path, call, write=write)
+
+    hub.tools.add(
+        node_list.using(nodes),
+        node_camera.using(nodes, hub.media),
+        node_screen.using(nodes, hub.media),
+        node_notify.using(nodes),
+        node_location.using(nodes),
+        node_file.using(nodes, hub.media, Rules()),
+    )
+    hub.tools.translators["nodes"] = openclaw.translate
+    hub.commands.add(*COMMANDS)
+    situation = NodeSituation(nodes)
+    hub.prompt.add(situation.section)
+    hub.situation.add(situation.find)
+
+
+def _health(client: MqttClient, registry: Registry) -> Iterator[Health]:
+    problem = client.problem and f"{client.problem}. Check mqtt.url."
+    embedded = isinstance(client, EmbeddedBroker)
+    where = f"embedded, on port {client.broker.port}" if embedded else str(client.broker)
+    yield Health("Broker", not problem, problem or where)
+    peers = list(registry)
+    missing = [peer.name for peer in peers if peer.always_on and not peer.online]
+    summary = f"{sum(peer.online for peer in peers)} of {len(peers)} online"
+    summary += f"; check {', '.join(missing[:5])}" if missing else ""
+    yield Health("Nodes", not missing, summary if peers else "none; pair one with `nodehub pair`")

@@ -1,0 +1,37 @@
+"""Tokens that OpenClaw takes from its environment when its config has none."""
+
+from collections.abc import Mapping
+
+from hub.features.openclaw_import.draft import Draft
+
+_CHANNELS = {
+    "telegram": {"botToken": "TELEGRAM_BOT_TOKEN"},
+    "discord": {"token": "DISCORD_BOT_TOKEN"},
+    "slack": {"botToken": "SLACK_BOT_TOKEN", "appToken": "SLACK_APP_TOKEN"},
+    "matrix": {"homeserver": "MATRIX_HOMESERVER", "accessToken": "MATRIX_ACCESS_TOKEN"},
+}
+_GATEWAY = "OPENCLAW_GATEWAY_TOKEN"
+
+
+def write_out(draft: Draft, variables: Mapping[str, str]) -> None:
+    """`variables` are OpenClaw's own. Others may be set where it runs, and so are named too."""
+    for name, keys in _CHANNELS.items():
+        has_all = all(variables.get(variable) for variable in keys.values())
+        if draft.get("channels", name) is None:
+            if not has_all:
+                continue
+            draft.put(("channels", name), {})
+        channel = draft.section("channels", name)
+        # The variables are for the default account alone.
+        default = draft.section("channels", name, "accounts", "default")
+        if channel.get("accounts") and not default and not has_all:
+            continue
+        account = default or channel
+        is_off = False in (channel.get("enabled"), account.get("enabled"))
+        for key, variable in keys.items():
+            is_stated = account.get(key) or channel.get(key)
+            is_elsewhere = is_off or {"tokenFile", "password"} & account.keys()
+            if not is_stated and (variables.get(variable) or not is_elsewhere):
+                account[key] = f"${{{variable}}}"
+    if variables.get(_GATEWAY) and not draft.get("gateway", "auth", "token"):
+        draft.put(("gateway", "auth", "token"), f"${{{_GATEWAY}}}")

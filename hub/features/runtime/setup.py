@@ -1,0 +1,80 @@
+"""Offers the command and file tools, and /run."""
+
+import asyncio
+import re
+import shutil
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from hub.core.agent.events import SessionStopped
+from hub.core.agent.slash_commands import Command, UseTool
+from hub.core.errors import HubError
+from hub.core.hub import Hub
+from hub.features.nodes.service import Nodes
+from hub.features.runtime.process_store import ProcessStore
+from hub.features.runtime.settings import RuntimeSettings
+from tools.caller import Caller
+from tools.fs.apply_patch import apply_patch
+from tools.fs.edit import edit
+from tools.fs.path_rules import PathRules
+from tools.fs.read import read
+from tools.fs.write import write
+from tools.nodes.run import node_run
+from tools.protocols import FileRules
+from tools.runtime.exec import Runtime, exec_
+from tools.runtime.jobs import Jobs
+from tools.runtime.process import process
+
+DAY = 86_400
+SCRATCH_DAYS = 30
+
+
+@asynccontextmanager
+async def setup(hub: Hub) -> AsyncIterator[None]:
+    settings = RuntimeSettings(hub.settings, hub.home)
+    rules = hub.provide(PathRules(settings))
+    hub.provide(rules, FileRules)
+    journal = ProcessStore(hub.db, hub.outbox, hub.sessions, hub.events, hub.audit)
+    jobs, nodes = Jobs(journal, hub.media), hub.need(Nodes)
+    runtime = Runtime(settings, jobs, nodes, hub.media)
+    hub.tools.add(
+        exec_.using(runtime),
+        process.using(runtime),
+        node_run.using(nodes, settings, hub.media),
+        read.using(rules, hub.media),
+        write.using(rules),
+        edit.using(rules),
+        apply_patch.using(rules),
+    )
+    help_text = ("Run a command on the hub", "在中枢上运行一条命令")
+    hub.commands.add(Command("run", help_text, _run, usage="COMMAND"))
+    hub.events.subscribe(SessionStopped, lambda stopped: jobs.stop_session(stopped.session))
+    hub.tasks.spawn(journal.report_cut_off())
+    hub.tasks.spawn(_remove_unused(settings.sandboxes))
+    try:
+        yield
+    finally:
+        await jobs.close()
+
+
+async def _run(text: str, caller: Caller) -> UseTool:
+    if not text:
+        example = "/run df -h"
+        raise HubError(caller.principal.say(f"Add a command: {example}", f"请加上命令：{example}"))
+    # People put a command in a code span or block, which the shell would run twice over.
+    code = re.fullmatch(r"```(?:\w*\n)?(.+?)```|`([^`]+)`", text, re.DOTALL)
+    line = (code[1] or code[2]).strip() if code else text
+    return UseTool("exec", {"command": line.replace("\r\n", "\n")})
+
+
+async def _remove_unused(sandboxes: Path) -> None:
+    def remove() -> None:
+        for folder in sandboxes.glob("*-*"):
+            if time.time() - folder.stat().st_mtime > SCRATCH_DAYS * DAY:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    while True:
+        await asyncio.to_thread(remove)
+        await asyncio.sleep(DAY)

@@ -1,0 +1,107 @@
+"""Which sessions a caller may read and write to, and with what rights it acts in them."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hub.core.config.settings import Settings
+from hub.core.policy.names import GROUPS, fits
+from hub.core.store.sessions import Session, Sessions
+from hub.features.sessions.runs import DelegatedRuns
+from hub.features.workspace.privacy import is_owner_alone
+from tools.caller import Call, Caller
+from tools.contract import Refused, ToolError
+
+_MOST_LISTED = 1000
+_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Visibility:
+    settings: Settings
+    sessions: Sessions
+    runs: DelegatedRuns
+
+    def readable(self, caller: Caller) -> Iterator[Session]:
+        """The most recently active first, read only as far as they are wanted."""
+        own = self._own(caller)
+        ours = sorted(filter(None, map(self.sessions.get, own)), key=_age)
+        others = (
+            session
+            for offset in range(0, _MOST_LISTED if self._looks_out(caller) else 0, _PAGE)
+            for session in self.sessions.recent(_PAGE, offset)
+            if session.key not in own and not self._barrier(caller, session.key, own, write=False)
+        )
+        return heapq.merge(ours, others, key=_age)
+
+    def resolve(self, caller: Caller, name: str, *, write: bool = False) -> str:
+        """The key for a key, "main", an agent's id, or a sub-agent's id or label."""
+        name = name.strip()
+        if name in ("", "current"):
+            return caller.session
+        children = self.runs.subagents(caller.session)
+        key = next((c.session for c in children if name in (c.id, c.label)), name)
+        if not (key.startswith("agent:") and key.count(":") > 1):
+            is_agent = name != "main" and name.lower() in self.settings.current.all_agents
+            key = f"agent:{name.lower()}:main" if is_agent else f"agent:{caller.agent}:{name}"
+        # Refused before it is looked up, so that the answer does not tell which keys exist.
+        if barrier := self._barrier(caller, key, self._own(caller), write=write):
+            raise Refused(f"The session {key} is out of reach: {barrier}.")
+        agent, rest = key.split(":", 2)[1:]
+        always_there = rest == "main" and agent in self.settings.current.all_agents
+        known = key == caller.session or any(child.session == key for child in children)
+        if not (always_there or known or self.sessions.get(key)):
+            raise ToolError(f"There is no session {key}. session_list shows those there are.")
+        return key
+
+    def ceiling(self, call: Call, agent: str, session: str) -> frozenset[str]:
+        """The caller's tools, less those that would be less confined in the other session."""
+        config, owner = self.settings.current, call.principal.owner
+        ours, theirs = config.agent(call.agent).settings, config.agent(agent).settings
+        tools = call.allowed
+        escapes = _is_sandboxed(ours.sandbox.mode, call.session, owner) and not (
+            ours.sandbox == theirs.sandbox and _is_sandboxed(theirs.sandbox.mode, session, owner)
+        )
+        if escapes or ours.tools.exec != theirs.tools.exec:
+            tools -= {*GROUPS["runtime"], "node_run"}
+        if escapes or ours.tools.fs != theirs.tools.fs:
+            tools -= set(GROUPS["fs"])
+        return tools
+
+    def _own(self, caller: Caller) -> set[str]:
+        if self.settings.current.tools.sessions.visibility == "self":
+            return {caller.session}
+        return {caller.session, *(c.session for c in self.runs.subagents(caller.session))}
+
+    def _looks_out(self, caller: Caller) -> bool:
+        shared = self.settings.current.agent(caller.agent).settings.share_sessions
+        return shared or is_owner_alone(caller)
+
+    def _barrier(self, caller: Caller, key: str, own: set[str], *, write: bool) -> str | None:
+        if key in own:
+            return None
+        tools, agent = self.settings.current.tools, key.partition(":")[2].partition(":")[0]
+        foreign = agent != caller.agent
+        if not self._looks_out(caller):
+            return "other conversations are private to the owner, unless shareSessions is set"
+        if not is_owner_alone(caller) and (write or foreign):
+            return "that needs an owner in a private chat"
+        visibility = tools.sessions.visibility
+        if visibility in ("self", "tree") or (foreign and visibility == "agent"):
+            return f'tools.sessions.visibility is "{visibility}"'
+        rules = tools.agent_to_agent
+        if foreign and not rules.enabled:
+            return "tools.agentToAgent.enabled is false"
+        for name in (caller.agent, agent) if foreign else ():
+            if not any(fits(pattern, name) for pattern in rules.allow):
+                return f'tools.agentToAgent.allow does not list "{name}"'
+        return None
+
+
+def _age(session: Session) -> float:
+    return -session.updated
+
+
+def _is_sandboxed(mode: str, session: str, owner: bool) -> bool:
+    is_main = owner and session.split(":", 2)[2:] == ["main"]
+    return mode == "all" or (mode == "non-main" and not is_main)

@@ -1,0 +1,130 @@
+import re
+import time
+
+import httpx
+import pytest
+
+from hub.features.control_page import sign_in
+from hub.features.control_page.assets import STATIC
+from hub.features.control_page.sign_in_routes import WRONG_LINKS_PER_MINUTE
+from tests.support.pages import sign_in_link
+
+
+@pytest.fixture
+async def hub(start_hub):
+    return await start_hub()
+
+
+async def redeem(hub, link):
+    body = {"code": link.rpartition("=")[2]}
+    return await hub.http.post("/api/page/sign-in", json=body, headers={"Authorization": ""})
+
+
+async def signed_in(hub):
+    token = (await redeem(hub, await sign_in_link(hub))).json()["token"]
+    return {"Authorization": f"Bearer {token}"}
+
+
+async def test_a_link_works_once(hub):
+    link = await sign_in_link(hub)
+
+    assert (await redeem(hub, link)).status_code == 200
+    assert (await redeem(hub, link)).status_code == 403
+
+
+async def test_an_old_link_is_refused(hub, monkeypatch):
+    monkeypatch.setattr(sign_in, "LINK_SECONDS", -1)
+
+    assert (await redeem(hub, await sign_in_link(hub))).status_code == 403
+
+
+async def test_wrong_links_are_rate_limited(hub):
+    tries = [await redeem(hub, "wrong") for _ in range(2 * WRONG_LINKS_PER_MINUTE)]
+
+    assert [tries[0].status_code, tries[-1].status_code] == [403, 429]
+
+
+async def test_a_browser_stays_signed_in_across_a_restart_until_it_signs_out(hub):
+    browser = await signed_in(hub)
+    await hub.restart()
+
+    (listed,) = (await hub.http.get("/api/page/browsers", headers=browser)).json()["browsers"]
+    await hub.http.delete(f"/api/page/browsers/{listed['id']}")
+
+    assert listed["current"]
+    assert (await hub.http.get("/api/audit", headers=browser)).status_code == 401
+
+
+async def test_an_idle_browser_is_signed_out(hub):
+    browser = await signed_in(hub)
+
+    hub.core.db.execute("UPDATE browsers SET seen = ?", time.time() - sign_in.IDLE_SECONDS - 1)
+
+    assert (await hub.http.get("/api/audit", headers=browser)).status_code == 401
+
+
+async def test_only_the_pages_files_and_sign_in_need_no_token(hub):
+    routes = [route for route in hub.core.http.router.routes if route.path.startswith("/api/page")]
+    open_routes = []
+    for route in routes:
+        method, path = min(route.methods), route.path.replace("{id:int}", "1")
+        reply = await hub.http.request(method, path, headers={"Authorization": ""})
+        if reply.status_code != 401:
+            open_routes.append(path)
+
+    assert open_routes == ["/api/page/sign-in"]
+
+
+@pytest.mark.parametrize("path", ["/api/page/state", "/api/audit"])
+async def test_another_sites_name_or_origin_is_refused(hub, path):
+    browser = await signed_in(hub)
+
+    async def status(**headers):
+        return (await hub.http.get(path, headers=browser | headers)).status_code
+
+    assert await status(Origin=hub.url) == 200
+    assert await status(Host="hub.example") == 403
+    assert await status(Origin="https://hub.example") == 403
+    assert await status(Origin=f"http://127.0.0.1:{hub.port + 3}") == 403
+    assert await status(Origin="null") == 403
+    hub.configure(gateway={"controlUi": {"allowedOrigins": ["https://hub.example"]}})
+    assert await status(Host="hub.example", Origin="https://hub.example") == 200
+
+
+async def test_the_page_is_served_over_https_under_a_strict_policy(hub):
+    async with httpx.AsyncClient(verify=False, trust_env=False) as client:
+        page = await client.get(f"https://127.0.0.1:{hub.port + 1}/")
+        source = await client.get(f"{hub.url}/page/%2e%2e/gate.py")
+
+    policy = page.headers["content-security-policy"]
+    assert "default-src 'none'" in policy and "unsafe" not in policy
+    assert source.status_code == 404
+
+
+async def test_the_page_can_be_switched_off(hub):
+    browser = await signed_in(hub)
+
+    hub.configure(gateway={"controlUi": {"enabled": False}})
+
+    assert (await hub.http.get("/")).status_code == 404
+    assert (await hub.http.get("/api/audit", headers=browser)).status_code == 404
+
+
+async def test_open_prints_a_link_and_a_qr_code_without_a_screen(hub):
+    hub.configure(gateway={"publicUrl": "https://hub.example"})
+
+    printed = await hub.cli("open")
+
+    assert "▄" in printed.out
+    link = re.search(r"https://hub.example/#sign-in=\S+", printed.out)[0]
+    assert (await redeem(hub, link)).status_code == 200
+
+
+def test_every_text_has_its_chinese_with_the_same_blanks():
+    source = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
+    table = (STATIC / "lib/zh.js").read_text(encoding="utf-8")
+    chinese = dict(re.findall(r'^  "(.+)": "(.+)",$', table, re.M))
+
+    assert set(re.findall(r'\bt\(\s*"([^"]+)"', source)) == set(chinese)
+    for english, translated in chinese.items():
+        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", translated))
