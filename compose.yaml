@@ -1,5 +1,5 @@
 # A hub and Mosquitto, on the host's network so that devices find the hub and its links work.
-# docs/containers.md has the steps. Both passwords come from a .env file beside this one.
+# docs/reference/operation.md has the steps. Both passwords come from a .env file beside this one.
 x-passwords: &passwords
   MQTT_PASSWORD: ${MQTT_PASSWORD:?add it to .env, letters and digits only}
   MQTT_NODE_PASSWORD: ${MQTT_NODE_PASSWORD:?add it to .env, letters and digits only}

@@ -1,4 +1,4 @@
-"""What a computer can do as a node. docs/node-commands.md describes each command."""
+"""What a computer can do as a node. docs/reference/node-commands.md describes each command."""
 
 from node_client.capabilities.contract import MAX_BLOB_BYTES, Emit, NodeError, Options, Reply
 from node_client.capabilities.device import Device, open_device

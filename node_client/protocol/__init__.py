@@ -1,1 +1,1 @@
-"""The wire protocol that hubs and nodes share. docs/protocol.md gives the exact bytes."""
+"""The wire protocol that hubs and nodes share. docs/reference/protocol.md gives the exact bytes."""

@@ -1,4 +1,4 @@
-"""A node written from docs/protocol.md alone. It shares no code with the real one."""
+"""A node written from docs/reference/protocol.md alone. It shares no code with the real one."""
 
 import asyncio
 import hmac

@@ -7,7 +7,7 @@ import pytest
 from hub.core.config.loading import check
 from hub.core.errors import ConfigError
 
-DOCS = Path(__file__).parents[4] / "docs"
+DOCS = Path(__file__).parents[4] / "docs/reference"
 
 
 def load(data, folder):
@@ -46,7 +46,7 @@ def test_a_mistake_in_the_sandbox_settings_is_named(tmp_path, docker, message):
         load({"agents": {"defaults": {"sandbox": {"docker": docker}}}}, tmp_path)
 
 
-@pytest.mark.parametrize("page", ["command-approval.md", "sandbox.md", "security.md"])
+@pytest.mark.parametrize("page", ["shell.md", "sandbox.md", "security.md"])
 def test_the_manuals_example_loads_and_changes_something(tmp_path, page):
     example = re.search(r"```json5\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
 

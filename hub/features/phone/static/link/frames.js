@@ -1,4 +1,4 @@
-// Seals messages into frames and opens them again, as docs/protocol.md lays them out.
+// Seals messages into frames and opens them again, as docs/reference/protocol.md lays them out.
 
 import { fromUtf8, join, randomBytes, toHex, utf8 } from "./bytes.js";
 
