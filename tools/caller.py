@@ -1,11 +1,12 @@
 """Who asks for a tool call, and where its answer goes."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Language = Literal["en", "zh"]
+from tools.translation import Language as Language
+from tools.translation import Text
+
 LOCAL = "local"
 """The channel of the terminal, the web page and HTTP; its chats are session keys."""
 
@@ -46,8 +47,8 @@ class Principal(Record):
     def id(self) -> str:
         return f"{self.surface}:{self.sender}"
 
-    def say(self, english: str, chinese: str) -> str:
-        return chinese if self.language == "zh" else english
+    def say(self, text: Text, /, **values: object) -> str:
+        return text.render(self.language, **values)
 
 
 class Caller(Record):

@@ -18,7 +18,9 @@ from tools.automation.spoken_time import understand
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, ToolError, tool
 from tools.short_form import Argument, ShortForm, one_of
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 SHORTEST_FOR_A_GUEST = 60
 _SHOWN = ["add", "list", "update", "remove", "run", "history", "pause", "resume"]
 
@@ -126,7 +128,11 @@ def _occasion(args: Cron, schedule: Schedule, call: Call, registry: Registry) ->
     if schedule.cron:
         return None
     say = call.principal.say
-    text = descriptions.interval(schedule.every, say) if schedule.every else say("Once", "执行一次")
+    text = (
+        descriptions.interval(schedule.every, call.principal)
+        if schedule.every
+        else say(STRINGS["schedule.once"])
+    )
     return f"{text} ({args.at}, {schedule.zone(registry.zone).key})" if args.at else text
 
 

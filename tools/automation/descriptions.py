@@ -1,7 +1,6 @@
 """Jobs, hooks and rules in plain words, so that people can check what they asked for."""
 
 import re
-from collections.abc import Callable
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -10,154 +9,170 @@ from cronsim import CronSim
 from tools.automation.schedule import DAY, Schedule
 from tools.automation.spec import Action, Automation, Step, Trigger
 from tools.automation.templates import as_text
+from tools.caller import Principal
+from tools.translation import Strings
 
-Say = Callable[[str, str], str]
-"""Chooses between English and Chinese."""
+STRINGS = Strings(__file__)
+_UNITS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
 
-_SPANS = ((DAY, "day", "天"), (3600, "hour", "小时"), (60, "minute", "分钟"), (1, "second", "秒"))
-_NODE_EVENTS = {
-    "online": ("comes online", "上线"),
-    "offline": ("goes offline", "离线"),
-    "battery": ("reports its battery", "报告电量"),
-    "motion": ("sees motion", "检测到移动"),
-    "motion.end": ("stops seeing motion", "不再检测到移动"),
-}
 _OPERATORS = {
-    "==": ("is", "是"),
-    "!=": ("is not", "不是"),
-    ">=": ("is at least", "不低于"),
-    "<=": ("is at most", "不高于"),
-    ">": ("is above", "高于"),
-    "<": ("is below", "低于"),
-    "and": ("and", "且"),
-    "or": ("or", "或"),
-    "now.hour": ("the hour", "当前小时"),
-    "now.time": ("the time", "当前时间"),
-    "now.weekday": ("the weekday", "星期"),
+    "==": STRINGS["condition.is"],
+    "!=": STRINGS["condition.is_not"],
+    ">=": STRINGS["condition.at_least"],
+    "<=": STRINGS["condition.at_most"],
+    ">": STRINGS["condition.above"],
+    "<": STRINGS["condition.below"],
+    "and": STRINGS["condition.and"],
+    "or": STRINGS["condition.or"],
+    "now.hour": STRINGS["condition.hour"],
+    "now.time": STRINGS["condition.time"],
+    "now.weekday": STRINGS["condition.weekday"],
 }
+_CRON_SIGNS = {"*": STRINGS["cron.day"], "-": STRINGS["cron.through"], ",": STRINGS["cron.and"]}
 _CONDITION_PARTS = re.compile(
     r"""states\(\s*['"]([\w.]+)['"]\s*\)|'[^']*'|"[^"]*"|[=!<>]=|[<>]|[\w.]+"""
 )
 
 
-def span(seconds: float, say: Say) -> str:
-    size, english, chinese = next((s for s in _SPANS if seconds % s[0] == 0), _SPANS[-1])
-    count = seconds / size
-    return say(f"{count:g} {english}{'' if count == 1 else 's'}", f"{count:g} {chinese}")
+def span(seconds: float, reader: Principal) -> str:
+    count, unit = _in_largest_unit(seconds)
+    if count == 1:
+        return reader.say(STRINGS[f"span.one.{unit}"])
+    return reader.say(STRINGS[f"span.many.{unit}"], count=f"{count:g}")
 
 
-def interval(seconds: float, say: Say) -> str:
-    length = span(seconds, say)
-    return say(f"Every {length.removeprefix('1 ')}", f"每 {length}")
+def interval(seconds: float, reader: Principal) -> str:
+    count, unit = _in_largest_unit(seconds)
+    if count == 1:
+        return reader.say(STRINGS[f"schedule.each.{unit}"])
+    return reader.say(STRINGS["schedule.every"], length=span(seconds, reader))
+
+
+def _in_largest_unit(seconds: float) -> tuple[float, str]:
+    unit = next((unit for unit, size in _UNITS.items() if seconds % size == 0), "second")
+    return seconds / _UNITS[unit], unit
 
 
 def moment(timestamp: float, zone: ZoneInfo) -> str:
     return datetime.fromtimestamp(timestamp, zone).strftime("%Y-%m-%d %H:%M:%S").removesuffix(":00")
 
 
-def sentence(item: Automation, home: ZoneInfo, say: Say) -> str:
-    return when(item, home, say) + say(": ", "：") + does(item.action, say) + say(".", "。")
+def sentence(item: Automation, home: ZoneInfo, reader: Principal) -> str:
+    return (
+        when(item, home, reader)
+        + reader.say(STRINGS["colon"])
+        + does(item.action, reader)
+        + reader.say(STRINGS["full_stop"])
+    )
 
 
-def when(item: Automation, home: ZoneInfo, say: Say) -> str:
+def when(item: Automation, home: ZoneInfo, reader: Principal) -> str:
     if item.schedule:
-        parts = [_schedule(item.schedule, home, say)]
+        parts = [_schedule(item.schedule, home, reader)]
     else:
-        trigger = _trigger(item.rule.when if item.rule else Trigger(hook=item.name), say)
-        parts = [say(f"When {trigger}", f"当{trigger}时")]
+        trigger = _trigger(item.rule.when if item.rule else Trigger(hook=item.name), reader)
+        parts = [reader.say(STRINGS["when.trigger"], trigger=trigger)]
     if item.rule and item.rule.debounce:
-        quiet = span(item.rule.debounce, say)
-        parts.append(say(f"once that has settled for {quiet}", f"稳定 {quiet}后"))
+        quiet = span(item.rule.debounce, reader)
+        parts.append(reader.say(STRINGS["when.settled"], quiet=quiet))
     if item.action.condition:
-        parts.append(_condition(item.action.condition, say))
+        parts.append(_condition(item.action.condition, reader))
     if item.rule and item.rule.cooldown:
-        pause = span(item.rule.cooldown, say)
-        parts.append(say(f"at most once in {pause}", f"每 {pause}最多一次"))
-    return say(", ", "，").join(parts)
+        pause = span(item.rule.cooldown, reader)
+        parts.append(reader.say(STRINGS["when.cooldown"], pause=pause))
+    return reader.say(STRINGS["comma"]).join(parts)
 
 
-def does(action: Action, say: Say) -> str:
+def does(action: Action, reader: Principal) -> str:
     if action.empty:
-        return say("start the rules that wait for it", "触发等待它的规则")
-    parts = [_step(step, say) for step in action.steps]
+        return reader.say(STRINGS["does.start_rules"])
+    parts = [_step(step, reader) for step in action.steps]
     if action.text:
-        parts.append(say(f"send “{action.text}”", f"发送“{action.text}”"))
+        parts.append(reader.say(STRINGS["does.send"], text=action.text))
     if action.prompt:
-        parts.append(say(f"ask the agent “{action.prompt}”", f"让助手处理“{action.prompt}”"))
-    text = say(", then ", "，然后").join(parts)
+        parts.append(reader.say(STRINGS["does.ask_agent"], prompt=action.prompt))
+    text = reader.say(STRINGS["does.then"]).join(parts)
     if action.to == "none":
-        return text + say(" (no message is sent)", "（不发送消息）")
-    return text + (say(f" (to {action.to})", f"（发往 {action.to}）") if action.to else "")
+        return text + reader.say(STRINGS["does.no_message"])
+    return text + (reader.say(STRINGS["does.to"], to=action.to) if action.to else "")
 
 
-def _schedule(schedule: Schedule, home: ZoneInfo, say: Say) -> str:
+def _schedule(schedule: Schedule, home: ZoneInfo, reader: Principal) -> str:
     zone = schedule.zone(home)
     if schedule.cron:
-        english = CronSim(schedule.cron, datetime.now()).explain()
-        return say(english, _cron_in_chinese(schedule.cron)) + f" ({zone.key})"
+        return f"{_cron(schedule.cron, reader)} ({zone.key})"
     if schedule.every:
-        text = interval(schedule.every, say)
+        text = interval(schedule.every, reader)
         if not schedule.clock:
             return text
         hour = f"{schedule.clock:%H:%M} ({zone.key})"
-        return text + say(f" at {hour}", f"，{hour}")
+        return text + reader.say(STRINGS["schedule.at_hour"], hour=hour)
     at = moment(schedule.at or 0, zone)
-    return say(f"Once, at {at} ({zone.key})", f"在 {at} ({zone.key}) 执行一次")
+    return reader.say(STRINGS["schedule.once_at"], at=at, zone=zone.key)
 
 
-def _cron_in_chinese(expression: str) -> str:
+def _cron(expression: str, reader: Principal) -> str:
+    # The library explains every expression, but only in English.
+    if reader.language == "en":
+        return CronSim(expression, datetime.now()).explain()
     weekly = re.fullmatch(r"(\d+) (\d+) \* \* (\*|[0-7,-]+)", expression)
     if not weekly:
-        return f"按 cron 计划 {expression}"
+        return reader.say(STRINGS["cron.other"], expression=expression)
     minute, hour, days = weekly.groups()
-    named = re.sub(r"\d", lambda day: "周" + "日一二三四五六日"[int(day[0])], days)
-    named = named.replace("*", "天").replace("-", "至").replace(",", "、")
-    return f"每{named} {int(hour):02}:{int(minute):02}"
+    named = "".join(
+        reader.say(_CRON_SIGNS.get(sign) or STRINGS[f"weekday.{int(sign) % 7}"]) for sign in days
+    )
+    return reader.say(STRINGS["cron.weekly"], days=named, time=f"{int(hour):02}:{int(minute):02}")
 
 
-def _trigger(trigger: Trigger, say: Say) -> str:
+def _trigger(trigger: Trigger, reader: Principal) -> str:
     subject = trigger.subject
     if trigger.mqtt:
-        return say(f"a message arrives on {subject}", f" MQTT 主题 {subject} 收到消息")
+        return reader.say(STRINGS["trigger.mqtt"], subject=subject)
     if trigger.hook:
-        return say(f"/hooks/{subject} is called", f" /hooks/{subject} 被调用")
+        return reader.say(STRINGS["trigger.hook"], subject=subject)
     if trigger.process:
-        return say(f"a background command like “{subject}” ends", f"后台命令“{subject}”结束")
+        return reader.say(STRINGS["trigger.process"], subject=subject)
     bounds = [
-        say(f"{english} {value:g}", f"{chinese} {value:g}")
-        for value, english, chinese in (
-            (trigger.above, "above", "高于"),
-            (trigger.below, "below", "低于"),
+        reader.say(bound, value=f"{value:g}")
+        for value, bound in (
+            (trigger.above, STRINGS["trigger.above"]),
+            (trigger.below, STRINGS["trigger.below"]),
         )
         if value is not None
     ]
-    limit = say(" and ", " 且").join(bounds)
+    limit = reader.say(STRINGS["trigger.and"]).join(bounds)
     if trigger.node:
-        node = say("any node", "任一设备") if subject == "*" else subject
+        node = reader.say(STRINGS["trigger.any_node"]) if subject == "*" else subject
         if limit:
-            return say(f"the battery of {node} goes {limit}%", f" {node} 的电量{limit}% ")
-        english, chinese = _NODE_EVENTS[trigger.event or ""]
-        return say(f"{node} {english}", f" {node} {chinese}")
+            return reader.say(STRINGS["trigger.battery"], node=node, limit=limit)
+        return reader.say(STRINGS[f"trigger.node.{trigger.event}"], node=node)
     if trigger.attribute:
-        subject = say(f"{trigger.attribute} of {subject}", f"{subject} 的 {trigger.attribute}")
+        subject = reader.say(
+            STRINGS["trigger.attribute"], attribute=trigger.attribute, subject=subject
+        )
     if limit:
-        return say(f"{subject} goes {limit}", f" {subject} {limit} ")
-    start = say(f" from {trigger.was}", f"从 {trigger.was} ") if trigger.was else ""
-    end = say(f" to {trigger.to}", f"变为 {trigger.to} ") if trigger.to else say("", "变化")
-    return say(f"{subject} changes{start}{end}", f" {subject} {start}{end}")
+        return reader.say(STRINGS["trigger.crosses"], subject=subject, limit=limit)
+    start = reader.say(STRINGS["trigger.from"], was=trigger.was) if trigger.was else ""
+    end = (
+        reader.say(STRINGS["trigger.to"], to=trigger.to)
+        if trigger.to
+        else reader.say(STRINGS["trigger.any_change"])
+    )
+    return reader.say(STRINGS["trigger.changes"], subject=subject, start=start, end=end)
 
 
-def _condition(source: str, say: Say) -> str:
+def _condition(source: str, reader: Principal) -> str:
     def reword(part: re.Match[str]) -> str:
         if part[0] in _OPERATORS:
-            return say(*_OPERATORS[part[0]])
+            return reader.say(_OPERATORS[part[0]])
         return part[1] or re.sub(r"^(event\.)?(payload\.)?", "", part[0])
 
     spaced = _CONDITION_PARTS.sub(reword, source.strip().removeprefix("{{").removesuffix("}}"))
-    return say("if ", "如果 ") + spaced.strip()
+    return reader.say(STRINGS["when.if"]) + spaced.strip()
 
 
-def _step(step: Step, say: Say) -> str:
+def _step(step: Step, reader: Principal) -> str:
     args = dict(step.args)
 
     def take(name: str) -> str:
@@ -165,19 +180,21 @@ def _step(step: Step, say: Say) -> str:
 
     if step.tool == "node_camera" and "node" in args and args.get("action", "snap") == "snap":
         args.pop("action", None)
-        text = say("take a photo with {}", "用 {} 拍照").format(take("node"))
+        text = reader.say(STRINGS["step.photo"], node=take("node"))
     elif step.tool == "node_screen" and "node" in args:
-        text = say("take a screenshot of {}", "截取 {} 的屏幕").format(take("node"))
+        text = reader.say(STRINGS["step.screenshot"], node=take("node"))
     elif step.tool in {"exec", "node_run"} and {"command", "cmd"} & args.keys():
-        text = say("run `{}`", "运行 `{}`").format(take("command" if "command" in args else "cmd"))
+        text = reader.say(
+            STRINGS["step.run"], command=take("command" if "command" in args else "cmd")
+        )
     elif step.tool == "home_call" and {"service", "entity"} <= args.keys():
-        text = say("call {} on {}", "调用 {}（{}）").format(take("service"), take("entity"))
+        text = reader.say(STRINGS["step.call"], service=take("service"), entity=take("entity"))
     elif step.tool == "mqtt_publish" and {"topic", "payload"} <= args.keys():
-        text = say("publish {} to {}", "发布 {} 到 {}").format(take("payload"), take("topic"))
+        text = reader.say(STRINGS["step.publish"], payload=take("payload"), topic=take("topic"))
     elif step.tool == "message" and "message" in args:
-        text = say("send “{}”", "发送“{}”").format(take("message"))
+        text = reader.say(STRINGS["step.message"], text=take("message"))
     else:
-        text = say("use {}", "使用 {}").format(step.tool)
+        text = reader.say(STRINGS["step.tool"], tool=step.tool)
     if args:
         text += " (" + ", ".join(f"{name}: {as_text(value)}" for name, value in args.items()) + ")"
-    return f"{text} {_condition(step.condition, say)}" if step.condition else text
+    return f"{text} {_condition(step.condition, reader)}" if step.condition else text

@@ -14,7 +14,9 @@ from tools.automation.registry import Registry
 from tools.automation.spec import TOOL_OF, Action, Automation, Kind, Step, is_unattended
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, ToolError
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 MAX_OF_A_KIND = 2000
 MAX_FOR_A_GUEST = 20
 MAX_NAME = 80
@@ -128,10 +130,12 @@ async def draft(
         return None
     lines = [f"{ask.action} ({ask.where})" for ask in fresh]
     say = call.principal.say
-    occasion = occasion or descriptions.when(item, registry.zone, say)
-    heading = say("Let it do this each time, unasked:", "允许它每次不经询问就执行：")
+    occasion = occasion or descriptions.when(item, registry.zone, call.principal)
+    heading = say(STRINGS["allow_each_time"])
     return Ask(
-        action="\n".join([f"{occasion}: {descriptions.does(action, say)}", heading, *lines]),
+        action="\n".join(
+            [f"{occasion}: {descriptions.does(action, call.principal)}", heading, *lines]
+        ),
         where=f"{kind} “{item.name}”",
         why="; ".join(dict.fromkeys(ask.why for ask in fresh)),
     )
@@ -202,7 +206,7 @@ def _name(
         return old.name
     if not name:
         name = " ".join(
-            (action.text or action.prompt or descriptions.does(action, call.principal.say)).split()
+            (action.text or action.prompt or descriptions.does(action, call.principal)).split()
         )
         return name if len(name) <= 40 else name[:39] + "…"
     for other in registry.all(kind):

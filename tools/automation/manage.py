@@ -10,7 +10,9 @@ from tools.automation.spec import Automation, Kind, Run, is_unattended
 from tools.caller import Call, Caller
 from tools.contract import Ask, Refused, Result, ToolError
 from tools.suggestions import nearest
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 PAGE = 30
 HISTORY = 50
 _SYNONYMS = {
@@ -102,7 +104,7 @@ class AutomationManager:
     def store_draft(self) -> tuple[Automation, Result]:
         item = self._registry.drafts.pop(self._call.id)
         self._registry.save(item)
-        return item, self._shown(item, self._say("Saved", "已保存"))
+        return item, self._shown(item, self._say(STRINGS["saved"]))
 
     async def do(self, action: str, args: ActionParams) -> Result:
         if action in {"add", "update"}:
@@ -112,17 +114,15 @@ class AutomationManager:
         if action == "remove":
             item = self.editable(args)
             self._registry.remove(item)
-            return Result(text=self._say(f"Removed “{item.name}”.", f"已删除“{item.name}”。"))
+            return Result(text=self._say(STRINGS["removed"], name=item.name))
         item = self.find(args)
         if action == "history":
             runs = self._registry.history(item, HISTORY)
-            text = "\n".join(map(self._run_line, runs[:15])) or self._say(
-                "No runs yet.", "尚未运行。"
-            )
+            text = "\n".join(map(self._run_line, runs[:15])) or self._say(STRINGS["no_runs"])
             return Result(text=text, details={"runs": [self._run_details(run) for run in runs]})
         if action == "test":
             lines = await self._registry.rehearse(item, args.event or {})
-            heading = self._say("Dry run; nothing was done.", "试运行，未执行任何操作。")
+            heading = self._say(STRINGS["dry_run"])
             return Result(text="\n".join([heading, *lines]), details={"lines": lines})
         if action == "run":
             run = await self._registry.run_now(item, args.event or {})
@@ -133,7 +133,7 @@ class AutomationManager:
             self._check_attended(action)
         item = item.model_copy(update={"enabled": action == "resume"})
         self._registry.save(item)
-        done = self._say("Resumed", "已恢复") if item.enabled else self._say("Paused", "已暂停")
+        done = self._say(STRINGS["resumed"]) if item.enabled else self._say(STRINGS["paused"])
         return self._shown(item, done)
 
     def _shown(self, item: Automation, verb: str) -> Result:
@@ -145,23 +145,23 @@ class AutomationManager:
         if (rest := len(items) - offset - PAGE) > 0:
             lines.append(f"{rest} more: repeat with offset={offset + PAGE}.")
         return Result(
-            text="\n".join(lines) or self._say(f"There are no {self._kind}s.", "暂无。"),
+            text="\n".join(lines) or self._say(STRINGS[f"none.{self._kind}"]),
             details={"items": [self._details(item) for item in items]},
         )
 
     def _line(self, item: Automation, *, brief: bool = False) -> str:
         say, zone = self._say, self._registry.zone
-        sentence = descriptions.sentence(item, zone, say)
+        sentence = descriptions.sentence(item, zone, self._call.principal)
         if brief and len(sentence) > 400:
             sentence = sentence[:400] + "…"
         parts = [f"“{item.name}” (id {item.id}).", sentence]
         if due := self._registry.next_run(item):
             at = descriptions.moment(due, item.schedule.zone(zone) if item.schedule else zone)
-            parts.append(say(f"Next run: {at}.", f"下次运行：{at}。"))
+            parts.append(say(STRINGS["next_run"], at=at))
         elif not item.enabled:
-            parts.append(say("Not active.", "未启用。"))
+            parts.append(say(STRINGS["not_active"]))
         if brief and (last := self._registry.history(item, 1)):
-            parts.append(say(f"Last run: {last[0].status}.", f"上次运行：{last[0].status}。"))
+            parts.append(say(STRINGS["last_run"], status=last[0].status))
         return " ".join(parts)
 
     def _run_line(self, run: Run) -> str:
@@ -187,8 +187,8 @@ class AutomationManager:
             "name": item.name,
             "enabled": item.enabled,
             "source": "config" if item.in_config else "chat",
-            "when": descriptions.when(item, self._registry.zone, self._say),
-            "does": descriptions.does(item.action, self._say),
+            "when": descriptions.when(item, self._registry.zone, self._call.principal),
+            "does": descriptions.does(item.action, self._call.principal),
             "createdBy": item.caller.principal.id,
             "nextRun": self._iso(self._registry.next_run(item), item),
             "path": f"/hooks/{item.name}" if item.hook else None,

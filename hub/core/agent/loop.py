@@ -20,6 +20,9 @@ from hub.core.providers.catalog import Catalog
 from hub.core.store.database import Database
 from hub.core.store.sessions import Message, Sessions, ToolCall
 from tools.contract import File
+from tools.translation import Strings
+
+STRINGS = Strings(__file__)
 
 
 @dataclass(frozen=True)
@@ -175,7 +178,7 @@ class Loop:
         if text is None:
             return TurnResult(files=files)
         if not text and not files:
-            text = say("(The model gave an empty answer.)", "（模型没有给出回答。）")
+            text = say(STRINGS["model.empty_answer"])
         told = (turn.caller.session, last.model or "")
         if (
             last.model
@@ -183,12 +186,7 @@ class Loop:
             and told not in self._told_toolless
         ):
             self._told_toolless.add(told)
-            text += say(
-                f"\n\n({last.model} does not support tools, so it can only chat. "
-                "Choose another in agents.defaults.model.)",
-                f"\n\n（{last.model} 不支持工具，只能聊天。"
-                "请在 agents.defaults.model 中另选一个。）",
-            )
+            text += say(STRINGS["model.no_tools"], model=last.model)
         return TurnResult(text=text, files=files)
 
     def _messages(self, turn: Turn) -> list[Message]:

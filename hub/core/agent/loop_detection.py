@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from hub.core.store.sessions import Message
 from tools.caller import Principal
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 SAME_FAILURE = 3
 FAILURES_IN_A_ROW = 6
 # Polling a quiet job rightly gives the same answer a few times.
@@ -33,11 +35,7 @@ def why_stop(messages: Sequence[Message], max_steps: int, person: Principal) -> 
         seen.add(same)
         repeats[same] += 1
         if repeats[same] >= (SAME_FAILURE if result.failed else SAME_RESULT):
-            return person.say(
-                f"I stopped: the model kept repeating the same call to {call.name}. "
-                f"Its last result: {result.text[:300]}",
-                f"已停止：模型反复调用 {call.name}。最后的结果：{result.text[:300]}",
-            )
+            return person.say(STRINGS["loop.repeated"], tool=call.name, result=result.text[:300])
     rounds: list[list[Message]] = []
     for message in messages:
         if message.calls:
@@ -47,14 +45,8 @@ def why_stop(messages: Sequence[Message], max_steps: int, person: Principal) -> 
     latest = rounds[-FAILURES_IN_A_ROW:]
     if len(latest) == FAILURES_IN_A_ROW and all(r.failed for results in latest for r in results):
         return person.say(
-            f"I stopped: the model's last {FAILURES_IN_A_ROW} tries all failed. "
-            f"The last error: {results[-1].text[:300]}",
-            f"已停止：模型连续 {FAILURES_IN_A_ROW} 次尝试都失败。"
-            f"最后的错误：{results[-1].text[:300]}",
+            STRINGS["loop.failures"], count=FAILURES_IN_A_ROW, error=results[-1].text[:300]
         )
     if len(rounds) >= max_steps:
-        return person.say(
-            f'I stopped after {max_steps} steps (agents.defaults.maxSteps). Say "go on" for more.',
-            f"已执行 {max_steps} 步，先停在这里（agents.defaults.maxSteps）。回复“继续”可接着做。",
-        )
+        return person.say(STRINGS["loop.max_steps"], max_steps=max_steps)
     return None

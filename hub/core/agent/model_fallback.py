@@ -19,7 +19,9 @@ from hub.core.providers.request import Answer, ModelError, Request, reply_messag
 from hub.core.store.sessions import Message, Sessions
 from tools.caller import Caller
 from tools.contract import File
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 _DESCRIBE = "Describe this picture exactly, with any text in it, for someone who cannot see it."
 
@@ -64,7 +66,7 @@ class ModelFallback:
                     cut = cut or (model, error.partial)
         if cut:
             return self._message(turn, *cut)
-        heading = turn.caller.principal.say("The model failed.", "模型出错了。")
+        heading = turn.caller.principal.say(STRINGS["model.failed"])
         raise HubError(" ".join([heading, *problems]))
 
     async def describe(self, turn: Turn, files: Sequence[File]) -> str:
@@ -94,9 +96,7 @@ class ModelFallback:
     def _message(self, turn: Turn, model: Model, answer: Answer) -> Message:
         text, calls = tool_call_repair.calls_in(answer, (*self._tools.names(), FIND_TOOLS.name))
         if answer.cut_off and not calls:
-            text += turn.caller.principal.say(
-                "\n\n(The provider cut this answer off.)", "\n\n（回答被模型服务截断。）"
-            )
+            text += turn.caller.principal.say(STRINGS["model.cut_off"])
         return reply_message(model, answer, text.strip(), calls)
 
     async def _ask(self, turn: Turn, model: Model) -> Answer:

@@ -8,7 +8,9 @@ from typing import Any
 from hub.core.agent.turns import Inbound, TurnResult
 from hub.core.errors import HubError, suggest
 from tools.caller import Caller
+from tools.translation import Strings, Text
 
+STRINGS = Strings(__file__)
 _COMMAND = re.compile(r"\s*[/／]([a-z][a-z_-]*)(?:@\w+)?(?:\s+(.*))?", re.I | re.S)
 
 
@@ -33,8 +35,7 @@ Reply = str | TurnResult | UseTool | AskModel
 @dataclass(frozen=True)
 class Command:
     name: str
-    help: tuple[str, str]
-    """In English and in Chinese."""
+    help: Text
     run: Callable[[str, Caller], Awaitable[Reply]]
     """Gets the text after the name. It may raise HubError."""
     usage: str = ""
@@ -59,9 +60,9 @@ class SlashCommands:
         command = self.all.get(name)
         if command is None:
             hint = suggest(f"/{name}", [f"/{known}" for known in self.all])
-            raise HubError(say(f"There is no /{name}. {hint}", f"没有 /{name} 命令，请看 /help。"))
+            raise HubError(say(STRINGS["command.unknown"], name=name, hint=hint))
         if command.owner_only and not caller.principal.owner:
-            raise HubError(say(f"Only an owner can use /{name}.", f"只有主人可以使用 /{name}。"))
+            raise HubError(say(STRINGS["command.owner_only"], name=name))
         return await command.run(text, caller)
 
 

@@ -21,7 +21,9 @@ from hub.core.store.outbox import Outbox, Outgoing
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
 from tools.caller import LOCAL, Language
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 MAX_TEXT = 500_000
 MAX_QUEUED = 500
@@ -230,12 +232,7 @@ class TurnQueue:
         say = turn.caller.principal.say
         try:
             if self.turns.count_start(turn) > _MOST_STARTS:
-                raise HubError(
-                    say(
-                        "The hub kept going down during this turn, so it gave up.",
-                        "处理这条消息时中枢多次中断，已放弃。",
-                    )
-                )
+                raise HubError(say(STRINGS["turn.given_up"]))
             self._events.publish(TurnStarted(turn.id, turn.caller))
             return await self._loop.run(turn)
         except StorageError:
@@ -244,9 +241,7 @@ class TurnQueue:
             problem = str(error)
         except Exception:
             log.exception("A turn in %s failed", turn.caller.session)
-            problem = say(
-                "Something went wrong; the hub's log says what.", "出错了，详情见中枢日志。"
-            )
+            problem = say(STRINGS["turn.went_wrong"])
         return TurnResult(status="failed", text=problem, files=self._loop.abandon(turn, problem))
 
     def _pause(self, turn: Turn, pause: Pause) -> None:
@@ -254,10 +249,7 @@ class TurnQueue:
         with self._db.transaction():
             self.turns.move(turn, "waiting", awaits=pause.call)
             if turn.inbound.from_person and not caller.principal.owner:
-                note = caller.principal.say(
-                    "This needs an owner's approval. I have asked, and go on once they answer.",
-                    "这需要主人批准。已发出请求，得到答复后会继续。",
-                )
+                note = caller.principal.say(STRINGS["turn.needs_approval"])
                 self._outbox.tell(caller.address, note, key=f"waiting:{pause.approval_id}")
         self._events.publish(TurnPaused(turn.id, caller, pause.approval_id))
 

@@ -22,7 +22,9 @@ from hub.core.store.database import Database
 from hub.core.store.outbox import Outbox, Outgoing
 from hub.core.tasks import Tasks
 from tools.caller import Caller, Principal
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 _NOT_RUN: dict[State, str] = {
     "denied": "Not run: the owner said no. Do not try to reach the same end another way.",
     "expired": "Not run: the approval request expired with no answer.",
@@ -59,7 +61,7 @@ class ApprovalService:
     def answer(self, approval_id: str, answer: Answer, by: Principal) -> Approval:
         """Decide a request. An approved call starts at once, in the background."""
         if not by.owner:
-            raise HubError(by.say("Only an owner can answer this.", "只有主人可以审批。"))
+            raise HubError(by.say(STRINGS["owner_only"]))
         approval = self._approvals.get(approval_id)
         if approval.state == "pending" and approval.expires <= time.time():
             approval = self._drop(approval, "expired", None)

@@ -13,7 +13,9 @@ from hub.core.providers.request import TokenUsage
 from hub.core.store.database import Database
 from hub.core.store.outbox import Outbox
 from tools.caller import Caller
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 _SUMS = ", ".join(
     f"coalesce(sum({column}), 0) AS {column}"
     for column in ("requests", "input", "output", "cached", "cost")
@@ -105,17 +107,13 @@ class Usage:
             if cap is None or self._used(match, unit) < cap:
                 continue
             whose = " / ".join(match.values())
-            words = (
-                f"The daily cap for {whose} is used up (budget.{setting}: {cap:g}). "
-                "No model is called until midnight, unless an owner raises it.",
-                f"{whose} 今日额度已用完（budget.{setting}: {cap:g}）。"
-                "午夜前不再调用模型，除非主人提高额度。",
-            )
+            used_up = STRINGS["cap_reached"]
+            values = {"whose": whose, "setting": setting, "cap": f"{cap:g}"}
             owner = self._outbox.owner()
             if owner.address.chat != caller.address.chat:
                 key = f"cap:{self._day()}:{whose}:{setting}:{cap}"
-                self._outbox.tell_owner(owner.principal.say(*words), key=key)
-            raise CapReached(caller.principal.say(*words))
+                self._outbox.tell_owner(owner.principal.say(used_up, **values), key=key)
+            raise CapReached(caller.principal.say(used_up, **values))
 
     def _totals(self, **match: str) -> Totals:
         where = " AND ".join(f"{column} = ?" for column in match)

@@ -97,7 +97,7 @@ class Outbox:
                 surface="cli",
                 sender="owner",
                 owner=True,
-                language="zh" if config.language == "zh" else "en",
+                language="en" if config.language == "auto" else config.language,
             ),
             agent=config.default_agent,
             session=session,

@@ -19,6 +19,9 @@ from tools.automation.spec import Automation, Step
 from tools.automation.step_arguments import fill_args
 from tools.caller import Caller
 from tools.contract import Ask, File, Result, ToolError
+from tools.translation import Strings
+
+STRINGS = Strings(__file__)
 
 
 class Failed(Exception):
@@ -106,7 +109,7 @@ class Executor:
             return RunMessage(summary)
         if run.cause == "catch-up" and text:
             due, say = progress.event["due"], item.caller.principal.say
-            text += say(f"\n(Late: this was due at {due}.)", f"\n（迟到：原定于 {due}。）")
+            text += say(STRINGS["late"], due=due)
         is_reminder = item.schedule and item.schedule.once
         if text and (action.prompt or is_reminder) and item.address and not action.to:
             self._turns.mention(item.caller, item.name, text)

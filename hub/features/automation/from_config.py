@@ -57,7 +57,7 @@ class ConfiguredAutomations:
             surface="config",
             sender="owner",
             owner=True,
-            language="zh" if config.language == "zh" else "en",
+            language="en" if config.language == "auto" else config.language,
         )
         for entry in config.rules:
             rule = Rule(**{name: getattr(entry, name) for name in Rule.model_fields})

@@ -14,7 +14,7 @@ def guest(surface: str, sender: str, tools: Sequence[str], config: Config) -> Pr
     return Principal(
         surface=surface,
         sender=sender,
-        language="zh" if config.language == "zh" else "en",
+        language="en" if config.language == "auto" else config.language,
         grants=granted,
         ceiling=granted | {"session_status"},
     )

@@ -16,7 +16,9 @@ from node_client.mqtt import MqttMessage, matches
 from tools.automation.spec import Automation, Source, Trigger
 from tools.events import NodeEvent, ProcessEnded
 from tools.home.house import NO_VALUE, StateChanged
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 MAX_PAYLOAD = 256 * 1024
 MAX_SETTLING = 1000
 Watcher = tuple[Automation, Trigger]
@@ -161,12 +163,7 @@ class Rules:
             return
         say = item.caller.principal.say
         if depth >= MAX_CHAIN:
-            why = say(
-                f"It was set off {MAX_CHAIN} times in a row by what automations did, which looks"
-                " like a loop. Narrow its trigger or add a condition.",
-                f"它连续 {MAX_CHAIN} 次被自动化自身的动作触发，像是循环。"
-                "请缩小触发范围或添加条件。",
-            )
+            why = say(STRINGS["rule.loop"], count=MAX_CHAIN)
             self._runner.hold_back(item, why)
         elif self._throttle.admit(item):
             self._runner.enqueue(item, "event", event, depth)
@@ -175,10 +172,5 @@ class Rules:
             self._store.put(item.model_copy(update={"enabled": False}))
             self._throttle.forget(item)
             self.refresh()
-            why = say(
-                f"It ran {cap} times within an hour, so it is now paused. Give it a cooldown or a"
-                " higher maxPerHour, then resume it.",
-                f"它在一小时内运行了 {cap} 次，现已暂停。"
-                "请设置 cooldown 或提高 maxPerHour 后再恢复。",
-            )
+            why = say(STRINGS["rule.too_often"], cap=cap)
             self._runner.hold_back(item, why, always=True)

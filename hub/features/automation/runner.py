@@ -17,20 +17,15 @@ from hub.features.automation.store import OpenRun, Progress, Store
 from hub.features.automation.throttle import Throttle
 from tools.automation.spec import Automation, Cause, Status
 from tools.contract import ToolError
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 CATCH_UP = 3600
 """A run that would be later than this is reported as missed, as it may no longer be wanted."""
 MAX_BACKLOG = 100
 HELD_BACK_EVERY = 60
-_KINDS = {"job": "定时任务", "hook": "Webhook", "rule": "规则"}
-_ENDINGS = {
-    "failed": ("failed", "失败"),
-    "interrupted": ("was interrupted", "被中断"),
-    "missed": ("was missed", "已错过"),
-    "skipped": ("was held back", "被暂缓"),
-}
 
 
 @dataclass(frozen=True)
@@ -67,10 +62,7 @@ class Runner:
             for each in self._store.open_runs(item):
                 run = each.run
                 if run.status == "running" and each.progress.turn is None:
-                    why = say(
-                        "The hub stopped while it ran. Its outcome is unknown; it is not repeated.",
-                        "运行期间中枢停止了，结果未知，未重试。",
-                    )
+                    why = say(STRINGS["run.interrupted"])
                     self._end(item, run.id, "interrupted", why)
             self._work_on(item)
 
@@ -148,10 +140,7 @@ class Runner:
     async def _perform(self, item: Automation, work: OpenRun) -> None:
         run_id = work.run.id
         if item.rule and work.run.status == "queued" and work.run.started < time.time() - CATCH_UP:
-            why = item.caller.principal.say(
-                "Its turn came more than an hour after the event.",
-                "轮到它时，事件已过去一个多小时。",
-            )
+            why = item.caller.principal.say(STRINGS["run.too_late"])
             self._end(item, run_id, "missed", why)
             return
         self._throttle.depths[item.tag] = work.progress.depth
@@ -193,9 +182,7 @@ class Runner:
         maker = item.caller
         if item.in_config or item.address is None or (maker.principal.owner and is_fleeting(maker)):
             maker = self._outbox.owner()
-        english, chinese = _ENDINGS[status]
-        text = maker.principal.say(
-            f"The {item.kind} “{item.name}” {english}. {why[:1000]}",
-            f"{_KINDS[item.kind]}“{item.name}”{chinese}。{why[:1000]}",
-        )
+        say = maker.principal.say
+        kind = say(STRINGS[f"kind.{item.kind}"])
+        text = say(STRINGS[f"report.{status}"], kind=kind, name=item.name, why=why[:1000])
         self._outbox.tell(maker.address, text, key=f"{item.tag}:{status}:{occasion}")

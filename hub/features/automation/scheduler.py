@@ -11,7 +11,9 @@ from hub.features.automation.runner import CATCH_UP, Runner
 from hub.features.automation.store import Store
 from tools.automation import descriptions
 from tools.automation.spec import Automation
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 ON_TIME = 60
@@ -109,10 +111,7 @@ class Scheduler:
         is_made_up = is_reminder or (latest and job.in_config)
         if due <= now - CATCH_UP and not is_made_up:
             at = self._in_words(job, due)
-            why = job.caller.principal.say(
-                f"The hub was not running jobs at {at}, and it is now too late to catch up.",
-                f"{at} 时中枢未运行，现在补做已太迟。",
-            )
+            why = job.caller.principal.say(STRINGS["job.missed"], at=at)
             self._runner.record(job, "schedule", "missed", why)
         if latest:
             self._runner.offer(job, "catch-up", {"due": self._in_words(job, latest)})

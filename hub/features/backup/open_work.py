@@ -6,6 +6,9 @@ from zoneinfo import ZoneInfo
 from hub.core.agent.turns import TurnResult
 from hub.core.store.database import Database
 from hub.features.automation.store import Store
+from tools.translation import Strings
+
+STRINGS = Strings(__file__)
 
 
 def end_pending_work(db: Database) -> list[str]:
@@ -23,10 +26,7 @@ def end_pending_work(db: Database) -> list[str]:
     store = Store(db)
     for item in store.with_open_runs():
         for each in store.open_runs(item):
-            why = item.caller.principal.say(
-                "It was open in a backup that was restored, and is not repeated.",
-                "恢复的备份中它尚未结束，未重试。",
-            )
+            why = item.caller.principal.say(STRINGS["was_open"])
             store.end(item, each.run.id, "interrupted", why)
     return _pass_over_due_jobs(store)
 
@@ -45,10 +45,7 @@ def _pass_over_due_jobs(store: Store) -> list[str]:
         store.set_next_run(job, following)
         if following is None:
             store.put(job.model_copy(update={"enabled": False}))
-        why = job.caller.principal.say(
-            "It came due after a backup that was restored, and may have run then.",
-            "它在所恢复的备份之后到期，当时可能已运行过。",
-        )
+        why = job.caller.principal.say(STRINGS["came_due"])
         store.end(job, store.add_run(job, "schedule"), "missed", why)
         names.append(job.name)
     return names

@@ -19,7 +19,9 @@ from hub.features.channels.bridge import Incoming
 from hub.features.channels.linking import Linking
 from hub.features.channels.senders import Senders
 from hub.features.channels.store import ChatStore
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 MAX_REFUSALS_SHOWN = 10
@@ -133,12 +135,7 @@ class Admission:
         if caller.principal.owner and message.text.startswith(("/stop", "/approve", "/deny")):
             return True
         if self._warnings.allow(sender):
-            notice = caller.principal.say(
-                f"That is over the limit of {limit} messages a minute (rateLimit), so this one "
-                "and the next were not read. Please wait a minute and send them again.",
-                f"已超过每分钟 {limit} 条消息的限制（rateLimit），这条及随后的消息不会处理。"
-                "请过一分钟再发。",
-            )
+            notice = caller.principal.say(STRINGS["rate_limited"], limit=limit)
             self._outbox.tell(caller.address, notice)
         return False
 

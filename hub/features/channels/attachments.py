@@ -14,7 +14,9 @@ from hub.features.channels.bridge import MB, Attachment, ChannelError, Incoming,
 from hub.features.channels.channel import Channel, backoff
 from tools.caller import Principal
 from tools.contract import File
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 MAX_FILES = 10
@@ -37,28 +39,15 @@ class Downloader:
     async def fetch(self, channel: Channel, message: Incoming, sender: Principal) -> Downloaded:
         fetched, say = Downloaded(), sender.say
         if message.unreadable:
-            fetched.problems.append(
-                say(
-                    "I was not given the key to that encrypted message. Please send it again.",
-                    "我没有这条加密消息的密钥，请再发一次。",
-                )
-            )
+            fetched.problems.append(say(STRINGS["attachment.no_key"]))
         if len(message.attachments) > MAX_FILES:
-            fetched.problems.append(
-                say(f"I took only the first {MAX_FILES} files.", f"只接收了前 {MAX_FILES} 个文件。")
-            )
+            fetched.problems.append(say(STRINGS["attachment.too_many"], count=MAX_FILES))
         for attachment in message.attachments[:MAX_FILES]:
             name = visible(PurePosixPath(attachment.name.replace("\\", "/")).name[-120:]) or "file"
             if attachment.voice and self._settings.current.channels.transcription is None:
-                fetched.problems.append(
-                    say(
-                        "I cannot listen to voice notes until the owner sets "
-                        "`channels.transcription`. Please type it instead.",
-                        "主人设置 `channels.transcription` 之后我才能听语音。请改发文字。",
-                    )
-                )
+                fetched.problems.append(say(STRINGS["attachment.no_transcription"]))
                 continue
-            lead = say(f"I could not read {code_span(name)}: ", f"无法读取 {code_span(name)}：")
+            lead = say(STRINGS["attachment.unreadable"], name=code_span(name))
             try:
                 taken = await self._take(channel, attachment, name)
             except StorageError:
@@ -67,7 +56,7 @@ class Downloader:
                 fetched.problems.append(lead + code_span(str(error)))
             except Exception:
                 log.exception("%s: %s could not be read", channel.name, name)
-                fetched.problems.append(lead + say("the hub's log says why.", "详情见中枢日志。"))
+                fetched.problems.append(lead + say(STRINGS["attachment.see_log"]))
             else:
                 if isinstance(taken, File):
                     fetched.files.append(taken)

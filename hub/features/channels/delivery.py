@@ -27,7 +27,9 @@ from hub.features.channels.markup import Part
 from hub.features.channels.store import ChatStore, Piece
 from tools.caller import Address
 from tools.contract import File
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 COMPLAINTS_AN_HOUR = 10
@@ -158,18 +160,15 @@ class Delivery:
     def _report(self, parcel: OutboxItem, problem: str) -> None:
         """Tells the chat; failing that, the owner's chat; and failing that, the main session."""
         message, to, key = parcel.message, parcel.message.address, f"undelivered:{parcel.id}"
-        chinese = message.language == "zh"
         if any(piece.problem for piece in self._chat_store.pieces(parcel.id)):
-            lead = "未能发送文件：" if chinese else "A file was not sent: "
+            lead = STRINGS["undelivered.file"].render(message.language)
         elif message.kind == "reply":
-            lead = "我的回复未能送达：" if chinese else "My answer was not delivered: "
+            lead = STRINGS["undelivered.reply"].render(message.language)
         elif self._complaints.is_spent():
             return
         else:
             owner, where = self._outbox.owner(), code_span(f"{to.channel}:{to.chat}")
-            lead = owner.principal.say(
-                f"A message to {where} was not delivered: ", f"发往 {where} 的消息未能送达："
-            )
+            lead = owner.principal.say(STRINGS["undelivered.message"], where=where)
             if (to.channel, to.chat) == (owner.address.channel, owner.address.chat):
                 owner = self._outbox.local_owner()
             self._outbox.tell(owner.address, lead + problem, key=key)
@@ -213,11 +212,9 @@ async def _send_file(bridge: Bridge, to: Address, file: File, key: str) -> Piece
 def _buttons(message: Outgoing) -> list[Button]:
     if not (request := message.approval_id):
         return []
-    once, always, deny = (
-        ("批准一次", "总是批准", "拒绝")
-        if message.language == "zh"
-        else ("Allow once", "Always", "Deny")
-    )
+    once = STRINGS["button.once"].render(message.language)
+    always = STRINGS["button.always"].render(message.language)
+    deny = STRINGS["button.deny"].render(message.language)
     return [
         Button(once, f"/approve {request} once"),
         *([Button(always, f"/approve {request} always")] if message.can_remember else []),

@@ -22,7 +22,9 @@ from hub.features.channels.chat_queues import ChatQueues
 from hub.features.channels.labels import labelled
 from hub.features.channels.senders import Senders, address_of
 from hub.features.channels.store import ChatStore
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 ALBUM_SECONDS = 0.7
@@ -144,10 +146,7 @@ class Intake:
         ]
         if not unread:
             return
-        notice = caller.principal.say(
-            "I dropped what you sent before /stop and I had not finished reading.",
-            "/stop 之前还没读完的消息已丢弃。",
-        )
+        notice = caller.principal.say(STRINGS["dropped_by_stop"])
         self._outbox.tell(caller.address, notice, key=f"dropped:{channel}:{stop.key}")
         self._chat_store.done(channel, unread)
         reading = self._reading.get((channel, stop.chat))
@@ -155,11 +154,7 @@ class Intake:
             reading.deadline.reschedule(0)
 
     def _apologise(self, channel: str, message: Incoming) -> None:
-        notice = (
-            "我没能读取这条消息，详情见中枢日志。请再发一次。"
-            if self._callers.language(channel, message) == "zh"
-            else "I could not read that message; the hub's log says why. Please send it again."
-        )
+        notice = STRINGS["unreadable"].render(self._callers.language(channel, message))
         key = f"failed:{channel}:{message.key}"
         self._outbox.tell(address_of(channel, message), notice, key=key)
 

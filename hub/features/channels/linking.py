@@ -15,7 +15,9 @@ from hub.features.channels.linked_accounts import Invitation, LinkedAccounts, Pe
 from hub.features.channels.senders import Senders
 from hub.features.channels.store import ChatStore
 from tools.caller import LOCAL
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 GUESSES_AN_HOUR = 20
@@ -94,11 +96,7 @@ class Linking:
         if invitation.live and not message.group:
             self._link(channel, message, invitation)
         elif not (message.group and is_stranger):
-            notice = caller.principal.say(
-                "That code is no longer valid. A code works once, for an hour, and only in a "
-                "private chat. Ask for a new one (`nodehub link`).",
-                "代码已失效：它只能在私聊中用一次，有效期一小时。请用 `nodehub link` 重新获取。",
-            )
+            notice = caller.principal.say(STRINGS["link.invalid"])
             self._outbox.tell(caller.address, notice)
         return True
 
@@ -113,19 +111,11 @@ class Linking:
 
         caller, reader = self._callers.of(channel, message), self._outbox.owner()
         say = caller.principal.say
-        welcome = (
-            say("Linked. You are an owner of this hub.", "已绑定。你现在是这个中枢的主人。")
-            if owner
-            else say("Linked. You can chat with me here.", "已绑定。你可以在这里和我聊天了。")
-        )
-        self._outbox.tell(
-            caller.address, welcome + say(" /help lists the commands.", "发送 /help 查看命令。")
-        )
+        welcome = say(STRINGS["link.owner"]) if owner else say(STRINGS["link.member"])
+        self._outbox.tell(caller.address, welcome + say(STRINGS["link.see_help"]))
         if reader.address.channel != LOCAL and reader.principal.id != person.id:
             who = code_span(f"{name} ({person.id})")
-            self._outbox.tell_owner(
-                reader.principal.say(f"{who} used a link code.", f"{who} 已用代码绑定。")
-            )
+            self._outbox.tell_owner(reader.principal.say(STRINGS["link.used"], who=who))
         self.find_owner()
 
     def unlink(self, who: str) -> Person:

@@ -20,7 +20,9 @@ from hub.features.channels.chat_queues import ChatQueues
 from hub.features.channels.delivery import located, send
 from hub.features.channels.store import ChatStore
 from tools.caller import Address
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 TYPING_SECONDS = 4
 SHOW_SECONDS = 5
 """How long a call waits for a slow chat to show it."""
@@ -135,8 +137,5 @@ class TypingIndicator:
         """The model may or may not pass the reason on, so the hub says it."""
         person, tool = event.caller.principal, code_span(event.call.name[:40])
         if event.turn in self._turns and event.outcome.status == "denied" and not person.owner:
-            notice = person.say(
-                f"You are not an owner, and {tool} is not among your tools. See /whoami.",
-                f"你不是主人，没有 {tool} 这个工具。详见 /whoami。",
-            )
+            notice = person.say(STRINGS["tool_refused"], tool=tool)
             self._outbox.tell(event.caller.address, notice, key=f"not-owner:{event.turn}")

@@ -10,16 +10,10 @@ from hub.core.api.responses import ApiError, Body, read_body
 from hub.core.rate_limit import RateLimit
 from hub.features.control_page.auth import PageAuth, language_of
 from hub.features.control_page.sign_in import LINK_SECONDS, SignIns
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 WRONG_LINKS_PER_MINUTE = 10
-_TOO_MANY = {
-    "en": "Too many wrong links. Wait a minute.",
-    "zh": "错误的链接太多，请等一分钟。",
-}
-_WRONG = {
-    "en": "That link is wrong, used or too old. Get a new one.",
-    "zh": "链接有误、已用过或已过期，请重新获取。",
-}
 
 
 class Redemption(Body):
@@ -61,11 +55,15 @@ class SignInRoutes:
         body = await read_body(request, Redemption, limit=1024)
         peer = request.client.host if request.client else ""
         if self._wrong.is_spent(peer):
-            raise ApiError(429, "rate_limited", _TOO_MANY[language_of(request)])
+            raise ApiError(
+                429, "rate_limited", STRINGS["sign_in.too_many"].render(language_of(request))
+            )
         token = self.sign_ins.redeem(body.code, body.label)
         if token is None:
             self._wrong.allow(peer)
-            raise ApiError(403, "forbidden", _WRONG[language_of(request)])
+            raise ApiError(
+                403, "forbidden", STRINGS["sign_in.wrong_link"].render(language_of(request))
+            )
         return JSONResponse({"token": token})
 
     async def _browsers(self, request: Request) -> Response:

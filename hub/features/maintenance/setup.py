@@ -10,7 +10,9 @@ from hub.core.config.settings import ConfigChanged, ConfigRejected
 from hub.core.errors import HubError
 from hub.core.hub import Hub
 from hub.core.status import Health
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 # Longer than any chat platform keeps an update to deliver it again.
 _KEEP_QUEUE_SECONDS = 30 * 86400
 _FIRST_SWEEP_SECONDS = 30
@@ -31,10 +33,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
                 ) from error
 
     def rejected(event: ConfigRejected) -> None:
-        kept = hub.outbox.owner().principal.say(
-            "The edit was not applied; the last good config stays in force.",
-            "这次修改没有生效，继续使用上一份有效配置。",
-        )
+        kept = hub.outbox.owner().principal.say(STRINGS["config_kept"])
         hub.outbox.tell_owner(f"{event.problem}\n{kept}")
 
     changed()

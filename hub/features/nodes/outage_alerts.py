@@ -7,6 +7,9 @@ from hub.core.escaping import code_span
 from hub.core.store.database import Database
 from hub.core.store.outbox import Outbox
 from hub.features.nodes.registry import Registry
+from tools.translation import Strings
+
+STRINGS = Strings(__file__)
 
 
 def report_outages(db: Database, registry: Registry, outbox: Outbox, settings: Settings) -> None:
@@ -17,11 +20,7 @@ def report_outages(db: Database, registry: Registry, outbox: Outbox, settings: S
         if time.monotonic() - peer.heard_at < minutes * 60:
             continue
         name = code_span(peer.name)
-        text = outbox.owner().principal.say(
-            f"The node {name} has been offline for over {minutes:g} minutes. "
-            "Check its power and its network.",
-            f"节点 {name} 已离线超过 {minutes:g} 分钟。请检查它的电源和网络。",
-        )
+        text = outbox.owner().principal.say(STRINGS["offline"], name=name, minutes=f"{minutes:g}")
         with db.transaction():
             outbox.tell_owner(text, key=f"node-offline:{peer.id}:{peer.last_seen}")
             peer.reported = True

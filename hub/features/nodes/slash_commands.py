@@ -2,18 +2,21 @@
 
 from hub.core.agent.slash_commands import Command, UseTool
 from tools.caller import Caller
+from tools.translation import Strings, Text
+
+STRINGS = Strings(__file__)
 
 
-def _command(name: str, tool: str, english: str, chinese: str) -> Command:
+def _command(name: str, tool: str, help_text: Text) -> Command:
     async def run(node: str, _: Caller) -> UseTool:
         node = node.strip("\"'“”")
         return UseTool(tool, {"node": node} if node else {})
 
-    return Command(name, (english, chinese), run, usage="[NODE]")
+    return Command(name, help_text, run, usage="[NODE]")
 
 
 COMMANDS = (
-    _command("nodes", "node_list", "List paired devices", "列出已配对的设备"),
-    _command("snap", "node_camera", "Take a photo with a device", "用设备拍一张照片"),
-    _command("screen", "node_screen", "Take a screenshot of a device", "截取设备的屏幕"),
+    _command("nodes", "node_list", STRINGS["help.nodes"]),
+    _command("snap", "node_camera", STRINGS["help.snap"]),
+    _command("screen", "node_screen", STRINGS["help.screen"]),
 )

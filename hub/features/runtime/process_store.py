@@ -14,7 +14,9 @@ from tools.events import ProcessEnded
 from tools.runtime.child import Launch
 from tools.runtime.jobs import Job
 from tools.runtime.process_tree import kill_tree
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 NOTICE_LINES = 15
 NOTICE_CHARACTERS = 1_200
 
@@ -62,10 +64,7 @@ class ProcessStore:
             row = self._left_over.pop(0)
             await asyncio.to_thread(kill_tree, row["mark"], json.loads(row["remove"]))
             caller = Caller.model_validate_json(row["caller"])
-            how = caller.principal.say(
-                "was cut off when the hub stopped (outcome unknown), and was not run again",
-                "因中枢停止而中断，结果未知，未重新运行",
-            )
+            how = caller.principal.say(STRINGS["job.cut_off"])
             with self._db.transaction():
                 self.forget(row["id"])
                 # The dispatcher reports a command that was still in the foreground.
@@ -77,9 +76,7 @@ class ProcessStore:
                 self._events.publish(ProcessEnded(row["id"], row["command"], None, "", caller))
 
     def _tell(self, job_id: str, caller: Caller, command: str, how: str, tail: str) -> None:
-        heading = caller.principal.say(
-            f"Background command {job_id} {how}:", f"后台命令 {job_id} {how}："
-        )
+        heading = caller.principal.say(STRINGS["job.heading"], job_id=job_id, how=how)
         shown = command if len(command) <= 300 else command[:300] + "…"
         text = f"{heading}\n" + code_block(f"$ {shown}\n{tail}".rstrip())
         self._outbox.tell(caller.address, text)
@@ -89,15 +86,9 @@ class ProcessStore:
 def _how(job: Job) -> str:
     say, code, limit = job.caller.principal.say, job.exit_code, job.options.time_limit
     if job.ending == "timeout":
-        return say(
-            f"was killed at its time limit of {limit:g} s (exit code {code})",
-            f"超过 {limit:g} 秒时限，已终止（退出码 {code}）",
-        )
+        return say(STRINGS["job.timed_out"], limit=f"{limit:g}", code=code)
     if job.ending:
-        return say(f"was stopped (exit code {code})", f"已被停止（退出码 {code}）")
+        return say(STRINGS["job.stopped"], code=code)
     if job.child.outlived.done():
-        return say(
-            f"ended (the line's exit code was {code}; that of what it left running is not known)",
-            f"已结束（命令行的退出码为 {code}，其留下的进程的退出码未知）",
-        )
-    return say(f"ended with exit code {code}", f"已结束，退出码 {code}")
+        return say(STRINGS["job.ended_with_leftovers"], code=code)
+    return say(STRINGS["job.ended"], code=code)

@@ -26,7 +26,9 @@ from tools.protocols import FileRules
 from tools.runtime.exec import Runtime, exec_
 from tools.runtime.jobs import Jobs
 from tools.runtime.process import process
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 DAY = 86_400
 SCRATCH_DAYS = 30
 
@@ -48,8 +50,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         edit.using(rules),
         apply_patch.using(rules),
     )
-    help_text = ("Run a command on the hub", "在中枢上运行一条命令")
-    hub.commands.add(Command("run", help_text, _run, usage="COMMAND"))
+    hub.commands.add(Command("run", STRINGS["help.run"], _run, usage="COMMAND"))
     hub.events.subscribe(SessionStopped, lambda stopped: jobs.stop_session(stopped.session))
     hub.tasks.spawn(journal.report_cut_off())
     hub.tasks.spawn(_remove_unused(settings.sandboxes))
@@ -62,7 +63,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
 async def _run(text: str, caller: Caller) -> UseTool:
     if not text:
         example = "/run df -h"
-        raise HubError(caller.principal.say(f"Add a command: {example}", f"请加上命令：{example}"))
+        raise HubError(caller.principal.say(STRINGS["run.usage"], example=example))
     # People put a command in a code span or block, which the shell would run twice over.
     code = re.fullmatch(r"```(?:\w*\n)?(.+?)```|`([^`]+)`", text, re.DOTALL)
     line = (code[1] or code[2]).strip() if code else text

@@ -14,7 +14,9 @@ from hub.core.store.outbox import Outbox
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
 from hub.features.sessions.runs import DelegatedRun, DelegatedRuns, State
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 _RETRY_STORAGE_SECONDS = 2
 
 
@@ -88,19 +90,11 @@ class Reports:
 
 
 def _headline(delegated: DelegatedRun, state: State) -> str:
-    say = delegated.asker.principal.say
+    say, ending = delegated.asker.principal.say, state.replace(" ", "_")
     if delegated.kind == "send":
         who = code_span(delegated.session)
         if state == "done":
-            return say(f"{who} replied:", f"{who} 回复：")
-        return say(f"{who} gave no reply ({state}).", f"{who} 未能回复。")
+            return say(STRINGS["send.replied"], who=who)
+        return say(STRINGS[f"send.no_reply.{ending}"], who=who)
     who = f"{delegated.id} {code_span(delegated.label)}"
-    return {
-        "done": say(f"Sub-agent {who} finished.", f"子助手 {who} 已完成。"),
-        "failed": say(f"Sub-agent {who} failed.", f"子助手 {who} 失败了。"),
-        "stopped": say(f"Sub-agent {who} was stopped.", f"子助手 {who} 已停止。"),
-        "timed out": say(
-            f"Sub-agent {who} ran out of time (`runTimeoutSeconds`) and was stopped.",
-            f"子助手 {who} 超时（`runTimeoutSeconds`），已停止。",
-        ),
-    }[state]
+    return say(STRINGS[f"subagent.{ending}"], who=who)

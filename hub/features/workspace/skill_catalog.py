@@ -12,7 +12,9 @@ from hub.core.policy.service import Policy
 from hub.features.workspace.skills import Skill, find_skills
 from hub.features.workspace.text_files import Unreadable
 from tools.caller import Caller
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 MAX_DESCRIPTION = 250
 _INTRODUCTION = (
     "## Skills\nWhen one fits the task, first read its file and follow it. "
@@ -27,8 +29,7 @@ class SkillCatalog:
 
     @property
     def command(self) -> Command:
-        texts = ("List the skills, or use one", "列出技能，或使用其中一个")
-        return Command("skill", texts, self._run, usage="[NAME [INPUT]]")
+        return Command("skill", STRINGS["help.skill"], self._run, usage="[NAME [INPUT]]")
 
     def listing(self, agent: str, room: int) -> str:
         """Blocking. Past `room` bytes, descriptions go first, and then whole skills."""
@@ -72,12 +73,7 @@ class SkillCatalog:
         say = caller.principal.say
         chosen = self.settings.current.agent(caller.agent).settings.skills is not None
         if not (caller.principal.owner or chosen or "read" in self.policy.allowed(caller)):
-            raise HubError(
-                say(
-                    "Skills are for owners, unless the agent's `skills` setting names them.",
-                    "技能仅供主人使用，除非在助手的 `skills` 设置中列出。",
-                )
-            )
+            raise HubError(say(STRINGS["skill.owner_only"]))
         return await asyncio.to_thread(self._use if text else self._list, text, caller)
 
     def _list(self, _: str, caller: Caller) -> Reply:
@@ -86,14 +82,11 @@ class SkillCatalog:
         for skill in self._skills(caller.agent):
             if obstacle := skill.obstacle(self):
                 lines.append(
-                    f"- {code_span(skill.name)}: {say('unavailable', '不可用')}, {obstacle}"
+                    f"- {code_span(skill.name)}: {say(STRINGS['skill.unavailable'])}, {obstacle}"
                 )
             elif skill.for_people:
                 lines.append(f"- {code_span(skill.name)}: {skill.description[:MAX_DESCRIPTION]}")
-        return "\n".join(lines) or say(
-            "No skills yet. Each is a file `skills/NAME/SKILL.md` in the workspace.",
-            "还没有技能。每个技能是工作区中的一个 `skills/名称/SKILL.md` 文件。",
-        )
+        return "\n".join(lines) or say(STRINGS["skill.none"])
 
     def _use(self, text: str, caller: Caller) -> Reply:
         say = caller.principal.say
@@ -101,7 +94,7 @@ class SkillCatalog:
         skills = {s.name.casefold(): s for s in self._skills(caller.agent) if s.for_people}
         skill = skills.get(name.casefold())
         if skill is None:
-            missing = say(f"There is no skill {code_span(name)}.", f"没有技能 {code_span(name)}。")
+            missing = say(STRINGS["skill.unknown"], name=code_span(name))
             raise HubError(f"{missing} {suggest(name, skills)}")
         try:
             if not (obstacle := skill.obstacle(self)):
@@ -111,7 +104,7 @@ class SkillCatalog:
                 )
         except Unreadable as error:
             obstacle = f"{skill.path.name} {error}"
-        raise HubError(say(f"{skill.name} cannot be used: ", f"{skill.name} 不可用：") + obstacle)
+        raise HubError(say(STRINGS["skill.unusable"], name=skill.name) + obstacle)
 
 
 def _shown_path(path: Path, workspace: Path) -> str:
