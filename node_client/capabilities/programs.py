@@ -18,7 +18,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO, Any, TypeVar
 
 from node_client.capabilities.contract import NodeError
-from node_client.process_tree import GRACE_SECONDS, kill_tree
+from node_client.process_tree import GRACE_SECONDS, JOB_MARK, freeze, kill_tree
 
 KEPT_BYTES = 50_000
 """Kept from each end of a stream: the start says what ran, and the end how it went."""
@@ -107,13 +107,8 @@ def windows_command_line(argv: Sequence[str]) -> str:
     return subprocess.list2cmdline(argv)
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    kill_tree(process.pid, process.wait)
-    process.kill()
-
-
 @contextlib.contextmanager
-def death_watch() -> Iterator[Callable[[int], object]]:
+def death_watch(mark: str) -> Iterator[Callable[[int], object]]:
     """Takes a process id, whose tree is killed if this node dies before the block ends."""
     argv = own_module("node_client.process_tree")
     if sys.platform != "win32" and (sh := shutil.which("sh")):
@@ -123,7 +118,7 @@ def death_watch() -> Iterator[Callable[[int], object]]:
         pipe = watcher.stdin
         assert pipe
         try:
-            yield lambda pid: pipe.write(b"%d\n" % pid)
+            yield lambda pid: pipe.write(f"{pid} {mark}\n".encode())
         finally:
             watcher.kill()
 
@@ -158,10 +153,14 @@ async def run_program(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     stdin: str = "",
+    mark: str | None = None,
     on_start: Callable[[int], object] = lambda pid: None,
 ) -> Finished:
-    """Runs `argv` to its end. The deadline and cancellation both kill all that it started."""
-    process = _start(argv, cwd, env)
+    """Runs `argv` to its end. The deadline and cancellation both kill all that it started.
+
+    With a `mark`, that includes a daemon that has left both its parent and its session.
+    """
+    process = _start(argv, cwd, {**(env or {}), JOB_MARK: mark} if mark else env)
     assert process.stdin and process.stdout and process.stderr
     stdout, stderr = _Output(), _Output()
     pipes = [
@@ -176,7 +175,8 @@ async def run_program(
             code = await asyncio.wait_for(in_own_thread(process.wait), timeout)
     finally:
         if code is None:
-            await in_own_thread(_kill, process)
+            freeze(process.pid)
+            await in_own_thread(kill_tree, process.pid, mark)
     # A child left in the background on purpose keeps the pipes open for as long as it lives.
     await asyncio.wait(pipes, timeout=GRACE_SECONDS)
     return Finished(code, stdout.text(), stderr.text(), bool(stdout.left_out or stderr.left_out))

@@ -1,6 +1,7 @@
 """Runs commands for the hub, if the device's owner allowed it."""
 
 import asyncio
+import secrets
 import shutil
 import time
 from pathlib import Path
@@ -49,12 +50,14 @@ class Run(Capability):
     async def run(self, args: RunParams) -> Reply:
         started = time.monotonic()
         folder = await asyncio.to_thread(_working_folder, args.cwd)
-        with death_watch() as watch:
+        mark = secrets.token_hex(12)
+        with death_watch(mark) as watch:
             done = await run_program(
                 args.command,
                 timeout=args.timeout_ms / 1000 or None,
                 cwd=folder,
                 env=args.env,
+                mark=mark,
                 on_start=watch,
             )
         return Reply(

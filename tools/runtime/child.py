@@ -18,10 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
+from node_client.process_tree import JOB_MARK, freeze, kill_tree, session_lives
 from tools.contract import ToolError
-from tools.runtime.environment import JOB_MARK
 from tools.runtime.output import Output
-from tools.runtime.process_tree import kill_tree, session_lives
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,15 @@ def on_host(
     # Without PWD the shell takes the folder's real path, as the analysis did.
     argv = [host_shell(), "-c", "--", line]
     return Launch(argv, folder, environment, encoding or sys.getfilesystemencoding())
+
+
+def kill_command(mark: str, remove: Sequence[str], leader: int | None = None) -> None:
+    """Ends a command's processes, and its container if it has one. Blocks."""
+    # An engine's client would pass SIGTERM on to the shell inside, which may trap it and go on.
+    kill_tree(leader, mark, gently=not remove)
+    if remove:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(remove, capture_output=True, timeout=30, check=False)
 
 
 class Child:
@@ -138,6 +146,8 @@ class Child:
 
     def _wait(self) -> None:
         code = self._process.wait()
+        if self._killing and code < 0:
+            code = -signal.SIGTERM  # One code for a stop, whether a shell or a program took it.
         for _ in range(10):
             if self._drained.wait(0.5) or not self._output_waits():
                 break
@@ -194,9 +204,14 @@ class Child:
             else:
                 os.killpg(self.pid, signal.SIGINT)
 
+    def freeze(self) -> None:
+        """Takes effect at once, while `kill`, which must follow, may wait for a thread."""
+        if leader := self._session:
+            freeze(leader)
+
     async def kill(self) -> None:
         self._killing = True
         try:
-            await asyncio.to_thread(kill_tree, self._mark, self._launch.remove, self._session)
+            await asyncio.to_thread(kill_command, self._mark, self._launch.remove, self._session)
         finally:
             self._killed.set()

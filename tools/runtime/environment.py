@@ -6,10 +6,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from node_client.process_tree import JOB_MARK
 from tools.contract import Refused, ToolError
-
-JOB_MARK = "NODEHUB_JOB"
-"""Set in every command, so that children can be found after they leave their parent."""
 
 # Keys that the hub would use without being told to, and variables that make a shell run
 # something other than the line that was judged.

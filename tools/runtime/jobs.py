@@ -67,8 +67,9 @@ class Job:
         return self.done.is_set()
 
     def stop(self, ending: Ending) -> None:
-        if not self.child.exited.done():
-            self.ending = self.ending or ending
+        if not (self.ending or self.child.exited.done()):
+            self.ending = ending
+            self.child.freeze()
             self.stop_wanted.set()
 
     @property

@@ -104,6 +104,8 @@ class Sandbox:
             return Launch(self._bubblewrap(line, folder, variables), Path("/"), {}, "utf-8")
         name = f"nodehub-{mark}"
         argv = [self._program(), "run", "--rm", "--init", "--interactive", *["--tty"] * pty]
+        # Podman's `rm --force` sends the stop signal first, and waits ten seconds.
+        argv += ["--stop-signal=SIGKILL"]
         argv += ["--name", name, *self._container_options(), "--workdir", str(folder)]
         argv += [f"--env={key}={value}" for key, value in {**_INSIDE, **variables}.items()]
         argv += ["--entrypoint", "sh", self.container.image, "-c", _SHELL, line]

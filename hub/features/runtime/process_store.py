@@ -11,9 +11,8 @@ from hub.core.store.outbox import Outbox
 from hub.core.store.sessions import Sessions
 from tools.caller import Call, Caller
 from tools.events import ProcessEnded
-from tools.runtime.child import Launch
+from tools.runtime.child import Launch, kill_command
 from tools.runtime.jobs import Job
-from tools.runtime.process_tree import kill_tree
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
@@ -62,7 +61,7 @@ class ProcessStore:
         """After a crash they may still run, with nobody to read their output or to stop them."""
         while self._left_over:
             row = self._left_over.pop(0)
-            await asyncio.to_thread(kill_tree, row["mark"], json.loads(row["remove"]))
+            await asyncio.to_thread(kill_command, row["mark"], json.loads(row["remove"]))
             caller = Caller.model_validate_json(row["caller"])
             how = caller.principal.say(STRINGS["job.cut_off"])
             with self._db.transaction():

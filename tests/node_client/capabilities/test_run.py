@@ -8,6 +8,7 @@ import pytest
 
 from node_client.capabilities import Options, open_device, programs
 from tests.support.programs import eventually
+from tests.support.stopping import HARD_LINES, LINES
 
 
 @pytest.fixture
@@ -61,6 +62,42 @@ async def test_cancelling_kills_children_that_detach_or_ignore_the_signal(node, 
         await running
 
     await eventually(lambda: all(has_ended(int(pid)) for pid in pids.read_text().split()))
+
+
+async def cancel_when_ready(node, line, folder):
+    running = asyncio.create_task(node("system.run", command=["bash", "-c", line], cwd=str(folder)))
+    await eventually((folder / "ready").exists)
+    running.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await running
+
+
+def programs_in(folder):
+    return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(folder)]
+
+
+@pytest.mark.parametrize("name", HARD_LINES)
+async def test_nothing_more_runs_after_cancelling(node, tmp_path, name):
+    await cancel_when_ready(node, LINES[name], tmp_path)
+
+    assert not (tmp_path / "ran").exists()
+    assert programs_in(tmp_path) == []
+
+
+async def test_nothing_more_runs_where_there_is_no_psutil(node, tmp_path, monkeypatch):
+    with monkeypatch.context() as android:
+        android.setitem(sys.modules, "psutil", None)
+        await cancel_when_ready(node, LINES["trap"], tmp_path)
+
+    await eventually(lambda: not programs_in(tmp_path))
+    assert not (tmp_path / "ran").exists()
+
+
+async def test_nothing_more_runs_after_the_time_limit(node, tmp_path):
+    done = await sh(node, LINES["trap"], cwd=str(tmp_path), timeoutMs=500)
+
+    assert done["timedOut"]
+    assert not (tmp_path / "ran").exists()
 
 
 async def test_a_program_left_in_the_background_does_not_hold_up_the_result(node):

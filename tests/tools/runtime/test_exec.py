@@ -184,7 +184,7 @@ async def test_output_in_another_encoding_names_the_setting(hub):
 @pytest.fixture
 def short_grace(monkeypatch):
     """How long a process that ignores SIGTERM has before it is killed."""
-    monkeypatch.setattr("tools.runtime.process_tree.GRACE_SECONDS", 0.2)
+    monkeypatch.setattr("node_client.process_tree.GRACE_SECONDS", 0.2)
 
 
 async def test_a_time_out_ends_the_whole_tree_and_keeps_the_output(hub, short_grace):
