@@ -25,7 +25,7 @@ from hub.features.runtime import setup as runtime
 from hub.features.sessions import setup as sessions
 from hub.features.workers import setup as workers
 from hub.features.workspace import setup as workspace
-from tools.private_files import write_private
+from node_client.atomic_files import write_private
 
 # Each may `need` what an earlier one provided.
 FEATURES = (

@@ -4,13 +4,13 @@ import asyncio
 import importlib
 import inspect
 import logging
-import random
 import threading
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
+from node_client.backoff import Backoff
 from node_client.broker import Broker
 
 if TYPE_CHECKING:
@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FIRST_RETRY_SECONDS = 0.2
-LONGEST_RETRY_SECONDS = 4.0
+RECONNECT = Backoff(0.2, 4, jitter=0.5)
 Undo = Callable[[], None]
 
 
@@ -215,7 +214,7 @@ class MqttClient:
         from aiomqtt import MqttError
         from aiomqtt.exceptions import MqttConnectError
 
-        delay = FIRST_RETRY_SECONDS
+        failures = 0
         while True:
             began = self._network.time()
             try:
@@ -226,10 +225,10 @@ class MqttClient:
                 problem = f"No connection to the broker at {self.broker}: {cause}"
                 log.log(logging.DEBUG if self.problem else logging.WARNING, "%s", problem)
                 self.problem = problem
-            if self._network.time() - began > LONGEST_RETRY_SECONDS:
-                delay = FIRST_RETRY_SECONDS
-            await asyncio.sleep(delay * random.uniform(0.5, 1))
-            delay = min(delay * 2, LONGEST_RETRY_SECONDS)
+            if self._network.time() - began > RECONNECT.longest:
+                failures = 0
+            await asyncio.sleep(RECONNECT.pause(failures))
+            failures += 1
 
     async def _connect_and_read(self) -> None:
         from aiomqtt import MqttError, Will

@@ -1,6 +1,5 @@
 """What a node remembers between runs: its options and its pairing."""
 
-import os
 import sqlite3
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError
 
+from node_client.atomic_files import write_private
 from node_client.broker import Broker
 from node_client.capabilities import Options
 from node_client.journal import Journal
@@ -80,12 +80,7 @@ class NodeHome:
 
     def update(self, **changes: object) -> None:
         self.state = self.state.model_copy(update=changes)
-        draft = self._file.with_suffix(".tmp")
-        with open(draft, "w", encoding="utf-8", opener=_private) as file:
-            file.write(self.state.model_dump_json(indent=2))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._file)
+        write_private(self._file, self.state.model_dump_json(indent=2).encode())
 
     def open_journal(self) -> Journal:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -115,7 +110,3 @@ class NodeHome:
             raise CannotServe(
                 f"{self._file} cannot be read: {cause}. Mend it, or delete it and pair again."
             ) from None
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

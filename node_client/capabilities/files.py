@@ -2,14 +2,13 @@
 
 import asyncio
 import mimetypes
-import secrets
-import shutil
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from pydantic import Field
 
+from node_client.atomic_files import atomic_write
 from node_client.capabilities.contract import (
     MAX_BLOB_BYTES,
     Capability,
@@ -176,15 +175,6 @@ class Files(Capability):
         if in_the_way := next((above for above in path.parents if above.is_file()), None):
             raise NodeError("FILE_EXISTS", f"{in_the_way} is a file. Choose another folder.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        # A full disk or a crash must not leave half a file under the real name.
-        draft = path.with_name(f".nodehub-{secrets.token_hex(8)}")
-        try:
-            draft.write_bytes(content)
-            if args.overwrite and path.exists():
-                shutil.copymode(path, draft)
-            elif not args.overwrite:
-                path.touch(exist_ok=False)  # Of two puts at once, one fails here.
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with atomic_write(path, overwrite=args.overwrite) as file:
+            file.write(content)
         return Reply({"path": str(path), "size": len(content)})

@@ -12,8 +12,8 @@ import httpx
 
 from hub.app import running
 from hub.core.home import Home
+from node_client.atomic_files import write_private
 from tests.support.programs import PATIENCE, eventually, free_port, installed
-from tools.private_files import write_private
 
 TOKEN = "test-gateway-token"
 # Loading the system's certificates for every client would take longer than most tests.

@@ -16,6 +16,7 @@ from hub.core.dispatch.approval_service import ApprovalService
 from hub.core.dispatch.dispatcher import Dispatcher
 from hub.core.dispatch.outcome import STOPPED, CallEnded
 from hub.core.errors import HubError
+from hub.core.store import full_disk
 from hub.core.store.database import Database, StorageError
 from hub.core.store.outbox import Outbox, Outgoing
 from hub.core.store.sessions import Sessions
@@ -29,7 +30,6 @@ MAX_TEXT = 500_000
 MAX_QUEUED = 500
 # A turn that was under way at this many crashes may be their cause.
 _MOST_STARTS = 10
-_RETRY_STORAGE_SECONDS = 2
 _WIND_DOWN_SECONDS = 5
 
 
@@ -226,7 +226,7 @@ class TurnQueue:
                 return
             except StorageError as error:
                 log.error("%s", error)
-                await asyncio.sleep(_RETRY_STORAGE_SECONDS)
+                await full_disk.pause()
 
     async def _attempt(self, turn: Turn) -> TurnResult | Pause:
         say = turn.caller.principal.say

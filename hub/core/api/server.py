@@ -23,8 +23,8 @@ from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.core.rate_limit import RateLimit
+from node_client.atomic_files import write_private
 from tools.caller import LOCAL, Address, Caller, Principal
-from tools.private_files import write_private
 
 Who = Literal["owner", "token", "public"]
 WRONG_TOKENS_PER_MINUTE = 20

@@ -8,12 +8,14 @@ from hub.core.providers import tokens
 from hub.core.providers.budget import Usage
 from hub.core.providers.catalog import Endpoint, Model
 from hub.core.providers.request import Answer, ModelError, Phase, Request, TokenUsage
+from node_client.backoff import Backoff
 from tools.caller import Caller
 
 if TYPE_CHECKING:
     from hub.core.providers.connection import Connection
 
-_PAUSES = (0.5, 2.0)
+_RETRIES = 2
+_BACKOFF = Backoff(0.5, 2, factor=4)
 # A person would rather hear of a longer wait, or have the fallback answer.
 _LONGEST_PAUSE = 30
 
@@ -51,17 +53,18 @@ class Client:
     ) -> Answer:
         listener = listener or Listener()
         connection = await self.connect(model)
-        pauses = list(_PAUSES)
+        failures = 0
         while True:
             try:
                 return await self._try(connection, model, request, caller, listener)
             except ModelError as error:
                 listener.start_over()
                 wait = error.retry_after or 0
-                if error.error_kind != "passing" or not pauses or wait > _LONGEST_PAUSE:
+                if error.error_kind != "passing" or failures == _RETRIES or wait > _LONGEST_PAUSE:
                     said = self._mask(str(error))
                     raise ModelError(said, error.error_kind, partial=error.partial) from None
-                await asyncio.sleep(max(pauses.pop(0), wait))
+                await asyncio.sleep(max(_BACKOFF.pause(failures), wait))
+                failures += 1
 
     async def _try(
         self,

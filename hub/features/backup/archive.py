@@ -16,6 +16,7 @@ from hub.core.config.loading import load
 from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.features.backup import swap
+from node_client.atomic_files import atomic_write
 
 FORMAT = 1
 MANIFEST = "nodehub-backup.json"
@@ -64,26 +65,24 @@ def create(home: Home, destination: str | None, outside: Collection[Path]) -> Pa
     manifest = {"format": FORMAT, "home": str(home.root), "outside": list(map(str, places))}
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder:
+        with (
+            tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder,
+            atomic_write(target, private=True) as draft,
+            tarfile.open(fileobj=draft, mode="w:gz", compresslevel=3) as archive,
+        ):
             scratch = Path(folder).resolve()
-            draft = scratch / "draft"
-            draft.touch(mode=0o600)
+            unfinished = {scratch.name, Path(draft.name).name}
             skipped = {path for name in _LEFT_OUT for path in home.root.glob(name)}
             followed = _linked_folders(home, outside)
-            with draft.open("wb") as file:
-                with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as archive:
-                    _add_manifest(archive, manifest)
-                    roots = {f"outside/{number}": place for number, place in enumerate(places)}
-                    for name, root in {"home": home.root, **roots}.items():
-                        for path, inner in _walk(root.resolve(), name, skipped, followed):
-                            if scratch.name in path.parts:
-                                continue
-                            is_ours = path.parent == home.root or home.keys in path.parents
-                            real = path.resolve() if path in followed else path
-                            _add(archive, real, inner, scratch, is_ours=is_ours)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
+            _add_manifest(archive, manifest)
+            roots = {f"outside/{number}": place for number, place in enumerate(places)}
+            for name, root in {"home": home.root, **roots}.items():
+                for path, inner in _walk(root.resolve(), name, skipped, followed):
+                    if unfinished.intersection(path.parts):
+                        continue
+                    is_ours = path.parent == home.root or home.keys in path.parents
+                    real = path.resolve() if path in followed else path
+                    _add(archive, real, inner, scratch, is_ours=is_ours)
     except (OSError, sqlite3.Error) as error:
         raise HubError(
             f"The backup failed: {error}. Check that {target.parent} has room and that the "

@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable
 
 from hub.core.store.database import StorageError
+from hub.core.store.full_disk import when_there_is_room
 from hub.core.tasks import Tasks
 from hub.features.channels.bridge import MB, Incoming, TryLater
-from hub.features.channels.full_disk import when_there_is_room
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import logging
-import random
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -26,13 +25,13 @@ from hub.features.channels.bridge import (
 )
 from hub.features.channels.extras import explain_missing
 from hub.features.channels.store import ChatStore
+from node_client.backoff import Backoff
 from node_client.mqtt import MqttClient
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-FIRST_RETRY_SECONDS = 0.5
-LONGEST_RETRY_SECONDS = 60
+RETRY = Backoff(0.5, 60, jitter=0.2)
 _BRIDGES = {
     "telegram": "TelegramBridge",
     "slack": "SlackBridge",
@@ -46,8 +45,7 @@ _BRIDGES = {
 def backoff(failures: int, error: Exception) -> float:
     if isinstance(error, TryLater) and error.after is not None:
         return error.after
-    longest = min(FIRST_RETRY_SECONDS * 2.0 ** min(failures, 20), LONGEST_RETRY_SECONDS)
-    return longest * random.uniform(0.8, 1)
+    return RETRY.pause(failures)
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class Channel:
             finally:
                 self.online.clear()
                 self.qr = None
-            failures = 0 if time.monotonic() - began > LONGEST_RETRY_SECONDS else failures + 1
+            failures = 0 if time.monotonic() - began > RETRY.longest else failures + 1
             if str(problem) != self.problem:
                 log.warning("%s: %s", self.name, problem)
             self.problem = str(problem)

@@ -10,6 +10,7 @@ from functools import partial
 
 from hub.core.escaping import code_span
 from hub.core.rate_limit import RateLimit
+from hub.core.store.full_disk import when_there_is_room
 from hub.core.store.outbox import Outbox, OutboxItem, Outgoing
 from hub.features.channels.bridge import (
     MB,
@@ -22,7 +23,6 @@ from hub.features.channels.bridge import (
 )
 from hub.features.channels.channel import Channel, backoff
 from hub.features.channels.chat_queues import ChatQueues
-from hub.features.channels.full_disk import when_there_is_room
 from hub.features.channels.markup import Part
 from hub.features.channels.store import ChatStore, Piece
 from tools.caller import Address

@@ -11,9 +11,9 @@ from hub.core.agent import slash_commands
 from hub.core.agent.turns import Inbound
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
+from hub.core.store import full_disk
 from hub.core.store.database import StorageError
 from hub.core.store.outbox import Outbox
-from hub.features.channels import full_disk
 from hub.features.channels.access import Access
 from hub.features.channels.attachments import MAX_FILES, Downloaded, Downloader
 from hub.features.channels.bridge import Incoming

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from hub.core.config.sections.homeassistant import HomeAssistant
+from node_client.backoff import Backoff
 from tools.contract import ToolError
 from tools.events import Topics
 from tools.home.house import NO_VALUE, Entity, Snapshot, StateChanged
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 TIMEOUT = 30
-LONGEST_RETRY = 10
+RECONNECT = Backoff(2, 10)
 LONGEST_GAP = 600
 """What changed during a longer loss of the connection is too old to act on."""
 MAX_MESSAGE = 64 * 1024 * 1024
@@ -99,18 +100,20 @@ class HomeAssistantApi:
 
     async def run(self) -> None:
         """Stays connected until cancelled."""
-        delay, self.problem, self._lost_at = 1.0, "Connecting.", 0.0
+        self.problem, self._lost_at = "Connecting.", 0.0
+        failures, delay = 0, 1.0
         while self.configured:
             try:
                 await self._serve()
             except ToolError as error:
                 if self.problem is None:
-                    delay, self._lost_at = 1.0, time.time()
+                    failures, self._lost_at = 0, time.time()
                 if self.problem != str(error):
                     log.warning("%s", error)
                 self.problem = str(error)
                 # Home Assistant bans an address that keeps sending a wrong token.
-                delay = 3600 if error.code == "unauthorized" else min(delay * 2, LONGEST_RETRY)
+                delay = 3600 if error.code == "unauthorized" else RECONNECT.pause(failures)
+                failures += 1
             self._end_attempt()
             try:
                 async with asyncio.timeout(delay):

@@ -13,6 +13,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 
 from hub.core.config.sections.memory import McpServer
 from hub.features.mcp.transport import connect, list_tools
+from node_client.backoff import Backoff
 from tools.contract import ToolError
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 STARTING = "it is starting"
 _START_LIMIT = 120
 """Generous, because `npx` and `uvx` download the server on its first start."""
-_LONGEST_PAUSE = 60
+_RECONNECT = Backoff(1, 60)
 _WAIT_FOR_RECONNECT = 10
 
 
@@ -44,7 +45,7 @@ class Connection:
 
     async def run(self) -> None:
         """Until cancelled. The SDK needs one task to both open and close a client."""
-        pause = 1
+        failures = 0
         while True:
             began = time.monotonic()
             self._attempted.clear()
@@ -60,10 +61,10 @@ class Connection:
             self.problem = problem
             self._wake.clear()
             self._attempted.set()
-            steady = time.monotonic() - began > _START_LIMIT + _LONGEST_PAUSE
-            pause = 1 if steady else min(pause * 2, _LONGEST_PAUSE)
+            steady = time.monotonic() - began > _START_LIMIT + _RECONNECT.longest
+            failures = 0 if steady else failures + 1
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), pause)
+                await asyncio.wait_for(self._wake.wait(), _RECONNECT.pause(failures))
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
         """Sends the call once. Where its answer is lost, it is never sent again."""

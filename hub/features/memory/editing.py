@@ -1,9 +1,6 @@
 """Adds, corrects and removes notes, leaving the rest of a person's file as they saved it."""
 
-import os
 import re
-import shutil
-import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +10,7 @@ from pathlib import Path
 from hub.features.memory.chunking import BULLET
 from hub.features.memory.tokenizer import fold
 from hub.features.workspace.text_files import MAX_BYTES, NOT_UNICODE, Text, Unreadable, read_text
+from node_client.atomic_files import atomic_write
 from tools.contract import ToolError
 from tools.memory.notes import Change
 
@@ -139,19 +137,11 @@ def _open(workspace: Path, path: str) -> Text:
 
 
 def _write(workspace: Path, path: str, like: Text, lines: Sequence[str]) -> None:
-    """Swaps the whole file at once, so that a crash or a full disk leaves the old one."""
     file = workspace / path
     data = "".join(line + like.newline for line in lines).encode(like.encoding, errors="replace")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=file.parent) as folder:
-            draft = Path(folder, file.name)
-            with draft.open("wb") as output:
-                output.write(data)
-                output.flush()
-                os.fsync(output.fileno())
-            if file.exists():
-                shutil.copymode(file, draft)
-            draft.replace(file)
+        with atomic_write(file) as draft:
+            draft.write(data)
     except OSError as error:
         raise ToolError(f"{path} could not be written: {error.strerror}.") from error

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from hub.features.nodes.registry import Peer
 from hub.features.nodes.transport import Transport
 from node_client import mqtt
+from node_client.backoff import Backoff
 from node_client.protocol import messages as wire
 from node_client.protocol.frames import SLOW_LINK_BYTES_PER_SECOND, Opened
 from tools.nodes.link import NodeError, Reply
@@ -84,14 +85,15 @@ class Calls:
         self, peer: Peer, call: wire.Call, data: bytes, timeout: float, pending: _Pending
     ) -> Opened:
         deadline, transit = time.monotonic() + timeout, len(data) / SLOW_LINK_BYTES_PER_SECOND
-        sent, pause = self._transport.send(peer, call, data), RESEND_SECONDS
+        backoff, silences = Backoff(RESEND_SECONDS, LONGEST_RESEND_SECONDS), 0
+        sent = self._transport.send(peer, call, data)
         while True:
-            wait = pause + (transit if sent and not pending.acknowledged else 0)
+            wait = backoff.pause(silences) + (transit if sent and not pending.acknowledged else 0)
             try:
                 async with asyncio.timeout(min(wait, deadline - time.monotonic())):
                     await pending.done.wait()
             except TimeoutError:
-                pause = min(pause * 2, LONGEST_RESEND_SECONDS)
+                silences += 1
             if pending.answer:
                 return pending.answer
             now, progress = time.monotonic(), peer.opener.last_progress

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
-from tools.private_files import write_private
+from node_client.atomic_files import write_private
 
 log = logging.getLogger(__name__)
 

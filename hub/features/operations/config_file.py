@@ -15,7 +15,7 @@ from hub.core.config import loading
 from hub.core.errors import ConfigError, HubError
 from hub.core.home import Home
 from hub.features.operations.config_edit import KeyPath, remove_value, set_values
-from tools.private_files import write_private
+from node_client.atomic_files import write_private
 
 
 def write(path: Path, text: str) -> None:

@@ -9,6 +9,7 @@ from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import TurnResult
 from hub.core.errors import HubError
 from hub.core.escaping import code_span
+from hub.core.store import full_disk
 from hub.core.store.database import Database, StorageError
 from hub.core.store.outbox import Outbox
 from hub.core.store.sessions import Sessions
@@ -17,7 +18,6 @@ from hub.features.sessions.runs import DelegatedRun, DelegatedRuns, State
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
-_RETRY_STORAGE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Reports:
                     self._halt(delegated, running=state == "timed out")
                 return
             except StorageError:
-                await asyncio.sleep(_RETRY_STORAGE_SECONDS)
+                await full_disk.pause()
 
     def _halt(self, delegated: DelegatedRun, *, running: bool = True) -> None:
         if running:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from node_client.atomic_files import atomic_write
 from node_client.capabilities.camera.params import WatchParams
 from node_client.capabilities.camera.process import CameraProcess
 from node_client.capabilities.contract import Emit, NodeError, timestamp
@@ -93,9 +94,8 @@ class Watch:
     def _save(self, args: WatchParams) -> None:
         if self._file:
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._file.with_suffix(".new")
-            draft.write_text(_Saved(**args.model_dump()).model_dump_json(by_alias=True))
-            draft.replace(self._file)
+            with atomic_write(self._file) as file:
+                file.write(_Saved(**args.model_dump()).model_dump_json(by_alias=True).encode())
 
     def _start(self, args: WatchParams) -> None:
         self._motion = Motion(args, self._emit)

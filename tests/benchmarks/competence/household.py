@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
+from node_client.atomic_files import write_private
 from node_client.state import Address
 from tests.benchmarks.competence import effects, house
 from tests.benchmarks.competence.devices import DEVICES, Device
@@ -21,7 +22,6 @@ from tests.benchmarks.competence.folders import Folders
 from tests.benchmarks.competence.websites import HOSTS, Websites
 from tests.support.programs import eventually, free_port, installed
 from tests.support.telegram import FakeTelegram
-from tools.private_files import write_private
 
 JOBS = [
     {"name": "Put the bins out", "cron": "0 19 * * 2", "text": "Put the bins out"},

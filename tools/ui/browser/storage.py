@@ -5,8 +5,8 @@ import socket
 from pathlib import Path
 from typing import Any
 
+from node_client.atomic_files import write_private
 from tools.contract import ToolError
-from tools.private_files import write_private
 
 FORMAT = 1
 

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import time
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -14,6 +13,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Download, Error, FloatRect, Page
 
+from node_client.atomic_files import atomic_write
 from tools.contract import File, Refused, ToolError
 from tools.ui.browser.call_context import CallContext
 from tools.ui.browser.params import BrowserArgs
@@ -217,18 +217,12 @@ def _destination(
 async def _write(file: File, content: bytes | Path) -> None:
     def write() -> None:
         file.path.parent.mkdir(parents=True, exist_ok=True)
-        # Written beside it first, so that a full disk leaves an earlier file whole.
-        draft = file.path.with_name(f".{uuid.uuid4().hex}.part")
-        try:
+        with atomic_write(file.path) as draft:
             if isinstance(content, Path):
-                shutil.copyfile(content, draft)
+                with content.open("rb") as source:
+                    shutil.copyfileobj(source, draft)
             else:
-                draft.write_bytes(content)
-            if file.path.exists():
-                shutil.copymode(file.path, draft)
-            draft.replace(file.path)
-        finally:
-            draft.unlink(missing_ok=True)
+                draft.write(content)
 
     try:
         await asyncio.to_thread(write)

@@ -5,6 +5,7 @@ import itertools
 
 import pytest
 
+from node_client.backoff import Backoff
 from tests.support.model import Call, CutOff, Ends, Raw
 from tests.support.model_streams import chunk
 
@@ -14,7 +15,7 @@ CUT = "Half an\n\n(The provider cut this answer off.)"
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("hub.core.providers.client._PAUSES", (0, 0))
+    monkeypatch.setattr("hub.core.providers.client._BACKOFF", Backoff(0, 0))
 
 
 @pytest.fixture

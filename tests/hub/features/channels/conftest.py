@@ -37,5 +37,5 @@ def disk(monkeypatch):
         return insert(db, table, **row)
 
     monkeypatch.setattr(Database, "insert", insert_if_there_is_room)
-    monkeypatch.setattr("hub.features.channels.full_disk.RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("hub.core.store.full_disk.RETRY_SECONDS", 0.01)
     return disk

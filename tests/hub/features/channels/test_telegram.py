@@ -174,7 +174,7 @@ async def test_a_full_disk_does_not_make_a_message_repeat(start, telegram, monke
         return insert(table, **row)
 
     monkeypatch.setattr(hub.core.db, "insert", insert_when_there_is_room)
-    monkeypatch.setattr("hub.features.channels.full_disk.RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("hub.core.store.full_disk.RETRY_SECONDS", 0.01)
 
     assert (await hub.call("message", target=BOB, message="Once")).details["status"] == "delivered"
     assert telegram.texts() == ["Once"] and not refusals
