@@ -27,7 +27,9 @@ def show(context: typer.Context, as_json: JsonOption = False) -> None:
         print_json(report)
         return
     if not report["channels"]:
-        print("No chat app is set up. Add one under `channels` in the config: docs/guide/chat-app.md.")
+        print(
+            "No chat app is set up. Add one under `channels` in the config: docs/guide/chat-app.md."
+        )
         return
     print_table(
         ("Channel", "Queued", "State"),

@@ -22,7 +22,7 @@ from tests.support.programs import free_port
 __all__ = ["Broken", "Call", "CutOff", "Ends", "Fail", "Raw", "ScriptedModel", "Think", "call"]
 
 # Messages in a row are sent as one, so a block can also follow an earlier message's words.
-_SITUATION = re.compile(r"^<situation>\n(.*?)\n</situation>(?:\n\n|\Z)", re.S | re.M)
+_SITUATION = re.compile(r"^\[Situation:\n(.*?)\](?:\n\n|\Z)", re.S | re.M)
 
 
 @dataclass

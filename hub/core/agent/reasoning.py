@@ -15,7 +15,7 @@ _OPEN = (
 _CLOSE = rf"</(?:{_NAMES}) ?>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<channel\|>"
 _FINAL = r"<final>|(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>"
 _WRAPPER = (
-    r"</final>|</?tool_response>|</situation>|<end_of_turn>"
+    r"</final>|</?tool_response>|<end_of_turn>"
     r"|<\|(?:im_end|eot_id|eom_id|end|return|begin_of_solution|end_of_solution)\|>"
 )
 CODE = (
@@ -25,16 +25,18 @@ CODE = (
 """A Markdown code block or span."""
 _MARKUP = re.compile(
     rf"(?P<code>{CODE})|(?P<open>{_OPEN})|(?P<close>{_CLOSE})|(?P<final>{_FINAL})"
-    rf"|(?P<note><situation>)|(?P<wrapper>{_WRAPPER})",
+    rf"|(?P<note>\[Situation:(?=\n))|(?P<wrapper>{_WRAPPER})",
     re.I,
 )
 _ENDS = {
     "open": re.compile(_CLOSE, re.I),
     "final": re.compile(_FINAL, re.I),
-    "note": re.compile("</situation>", re.I),
+    "note": re.compile(r"\]"),
     "paragraph": re.compile(r"\n\n"),
 }
-_HALF_A_TAG = re.compile(r"(?:<\|\S{0,70}|<[^\s<>]{0,30} ?|\[[/A-Z_]{0,12}|◁\S{0,8})\Z")
+_HALF_A_TAG = re.compile(
+    r"(?:<\|\S{0,70}|<[^\s<>]{0,30} ?|\[[/A-Z_]{0,12}|\[Situ?a?t?i?o?n?:?|\[Si|◁\S{0,8})\Z"
+)
 _QUOTES = "\"'`“”‘’「」『』"
 _SENTENCE_BEGINS = re.compile(r"(?:\A|[\n.!?。！？])[ \t]*\Z")
 _SENTENCE_GOES_ON = re.compile(r"[ \t]+[a-z(\u4e00-\u9fff]|[,.;:)?，。、；：）]|[ \t]*\Z")

@@ -87,13 +87,14 @@ def with_note(message: Message) -> Message:
     """The message as the model reads it."""
     if not message.situation:
         return message
-    text = f"<situation>\n{message.situation}\n</situation>\n\n{message.text}"
+    # Not in tags, which would set a small model to writing tags of its own.
+    text = f"[Situation:\n{message.situation}]\n\n{message.text}"
     return message.model_copy(update={"text": text, "situation": ""})
 
 
 def plain(text: str) -> str:
     """One short line, in which a name that someone chose cannot close the note or add to it."""
-    line = " ".join(text.replace("<", "‹").replace(">", "›").split())
+    line = " ".join(text.replace("[", "(").replace("]", ")").split())
     return line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…"
 
 

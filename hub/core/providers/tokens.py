@@ -19,9 +19,7 @@ def in_text(text: str) -> int:
 def in_message(message: Message) -> int:
     calls = (2 * _FRAME + in_text(f"{call.name}{call.arguments}") for call in message.calls)
     thoughts = (in_text(thought.text) for thought in message.thoughts)
-    text = message.text + (
-        f"<situation>\n{message.situation}\n</situation>\n\n" * bool(message.situation)
-    )
+    text = message.text + (f"[Situation:\n{message.situation}]\n\n" * bool(message.situation))
     return _FRAME + in_text(text) + PICTURE * len(message.files) + sum(calls) + sum(thoughts)
 
 

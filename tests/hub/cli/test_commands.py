@@ -160,7 +160,11 @@ async def test_status_says_whether_the_hub_runs_and_with_what(start_hub, pair_no
 
 
 def test_the_manual_lists_every_command():
-    table = (Path(__file__).parents[3] / "docs/reference/chat.md").read_text().partition("## Commands")[2]
+    table = (
+        (Path(__file__).parents[3] / "docs/reference/chat.md")
+        .read_text()
+        .partition("## Commands")[2]
+    )
     commands = typer.main.get_command(app).commands
 
     assert [name for name in commands if not re.search(f"`{name}[` ]", table)] == []

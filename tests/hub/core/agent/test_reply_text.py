@@ -33,9 +33,9 @@ OPENED = [
     "<tool_response>\nHi\n</tool_response>",
     "Hi</tool_response>",
     "Hi<|im_end|>",
-    "<situation>\nIt is noon.\n</situation>\n\nHi",
-    "<situation>\nIt is noon.\n\nHi",
-    "Hi\n\n<situation>\nIt is noon.\n</situation>",
+    "[Situation:\nIt is noon.]\n\nHi",
+    "[Situation:\nIt is noon.\n\nHi",
+    "Hi\n\n[Situation:\nIt is noon.]",
 ]
 UNOPENED = [
     "ponder</think>Hi",
@@ -58,7 +58,7 @@ QUOTED = [
     "模型用<think>和</think>包住推理。",
     "推理以</think>标签结束。",
     "Answers go in <final> and </final>.",
-    "A result comes in <tool_response> tags, and <situation> is the hub's.",
+    "A result comes in <tool_response> tags, and [Situation: ...] is the hub's.",
     "1 < 2, a[0] and <b>bold</b>",
     "Answer NO_REPLY to send nothing.",
     "The token is `NO_REPLY`.",
@@ -147,7 +147,7 @@ def test_words_beside_a_silence_token_come_without_it(reply, words):
 
 fragments = st.sampled_from(
     [
-        *("<think>", "</think>", "<final>", "</final>", "<situation>", "</situation>", "NO_REPLY"),
+        *("<think>", "</think>", "<final>", "</final>", "[Situation:\n", "]", "NO_REPLY"),
         *("<tool_response>", "`", "\n```\n", "\n", " ", ". ", '"', "*", "<", "word", "字"),
     ]
 )
