@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 Language = Literal["en", "zh"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,9 @@ class Strings:
         return Text(self.module, key)
 
 
-@cache
-def _catalogue(package: Path, language: Language) -> dict[str, str]:
-    texts: dict[str, str] = json.loads((package / "strings" / f"{language}.json").read_bytes())
+def read_catalogue(folder: Path, language: Language) -> dict[str, str]:
+    texts: dict[str, str] = json.loads((folder / "strings" / f"{language}.json").read_bytes())
     return texts
+
+
+_catalogue = cache(read_catalogue)

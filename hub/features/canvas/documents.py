@@ -8,9 +8,12 @@ import base64
 import hashlib
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from urllib.parse import urlsplit
 
+from hub.core.api.page_strings import strings_script
+
+STATIC = Path(__file__).with_name("static")
 _SANDBOX = (
     "sandbox allow-scripts allow-forms; default-src 'none'; form-action 'none'; base-uri 'none'"
 )
@@ -18,15 +21,20 @@ _SANDBOX = (
 
 @cache
 def _asset(name: str) -> str:
-    return (files("hub.features.canvas") / "static" / name).read_text(encoding="utf-8")
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+@cache
+def _viewer_script() -> str:
+    return strings_script(STATIC) + _asset("viewer.js")
 
 
 def viewer_document() -> str:
-    return _asset("viewer.html").replace("/*viewer.js*/", _asset("viewer.js"))
+    return _asset("viewer.html").replace("/*viewer.js*/", _viewer_script())
 
 
 def viewer_policy(host: str) -> str:
-    digest = base64.b64encode(hashlib.sha256(_asset("viewer.js").encode()).digest()).decode()
+    digest = base64.b64encode(hashlib.sha256(_viewer_script().encode()).digest()).decode()
     # Browsers disagree on what 'self' is in a sandbox, and a proxy may have rewritten the host.
     hub = f"'self' {host}" if re.fullmatch(r"[\w.:-]+", host) else "'self'"
     return (

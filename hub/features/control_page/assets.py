@@ -7,6 +7,7 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
+from hub.core.api.page_strings import strings_script
 from hub.core.api.responses import ApiError, Body, read_body
 from hub.features.control_page.auth import PageAuth
 from hub.features.control_page.markdown import to_tree
@@ -56,9 +57,15 @@ def install(gate: PageAuth) -> None:
         return FileResponse(path, media_type=_TYPES[path.suffix], headers=_HEADERS)
 
     gate.route("GET", "/", serve, who="public")
+    gate.route("GET", "/page/strings.js", _strings, who="public")
     gate.route("GET", "/page/{name:path}", serve, who="public")
     gate.route("POST", "/api/page/markdown", _markdown)
     gate.route("POST", "/api/page/qr", _qr)
+
+
+async def _strings(_: Request) -> Response:
+    script = await asyncio.to_thread(strings_script, STATIC)
+    return Response(script, media_type=_TYPES[".js"], headers=_HEADERS)
 
 
 async def _markdown(request: Request) -> Response:

@@ -1,12 +1,7 @@
 // Holds the link to the hub. The agent's content runs in a frame below, and never sees the token.
 const base = location.pathname.replace(/\/$/, "");
-const chinese = navigator.language.startsWith("zh");
-const words = {
-  hidden: chinese ? "画布已隐藏" : "This canvas is hidden",
-  offline: chinese ? "正在重新连接…" : "Reconnecting…",
-  sent: chinese ? "已发送" : "Sent",
-  failed: chinese ? "未能发送，请稍后再试" : "Not sent. Try again in a moment",
-};
+// The hub puts the script that defines these two ahead of this one.
+const t = (key) => textIn(chooseLanguage(), key);
 const notice = document.getElementById("notice");
 let frame, ready, version, applied, fading;
 
@@ -23,7 +18,7 @@ async function post(path, body) {
 
 function show(state) {
   document.title = state.title;
-  say(state.visible ? "" : words.hidden);
+  say(state.visible ? "" : t("hidden"));
   if (!state.visible || state.version !== version) {
     frame?.remove();
     frame = version = undefined;
@@ -54,8 +49,8 @@ addEventListener("message", ({ source, data }) => {
   if (data.tap && (navigator.userActivation?.isActive ?? true)) {
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     post("tap", { ...data.tap, id }).then(
-      () => say(words.sent, true),
-      () => say(words.failed, true),
+      () => say(t("sent"), true),
+      () => say(t("failed"), true),
     );
   }
 });
@@ -68,7 +63,7 @@ function connect() {
     else show(update);
   };
   events.onerror = () => {
-    say(words.offline);
+    say(t("offline"));
     events.close();
     setTimeout(connect, 2000);
   };

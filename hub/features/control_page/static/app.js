@@ -1,7 +1,7 @@
 // The frame: sign-in, navigation, and notices that concern every view.
 import { api, SIGNED_OUT, watch } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
-import { language, t } from "./lib/i18n.js";
+import { t } from "./lib/i18n.js";
 import { icon } from "./lib/icons.js";
 import { automations } from "./views/automations.js";
 import { chat } from "./views/chat.js";
@@ -12,12 +12,12 @@ import { redeem, signIn } from "./views/sign-in.js";
 import { start } from "./views/start.js";
 
 const VIEWS = {
-  chat: { draw: chat, title: t("Chat"), symbol: "chat" },
-  devices: { draw: devices, title: t("Devices"), symbol: "phone" },
-  automations: { draw: automations, title: t("Automations"), symbol: "bolt" },
-  safety: { draw: safety, title: t("Safety"), symbol: "shield" },
-  settings: { draw: settings, title: t("Settings"), symbol: "settings" },
-  start: { draw: start, title: t("Get started") },
+  chat: { draw: chat, title: t("chat"), symbol: "chat" },
+  devices: { draw: devices, title: t("devices"), symbol: "phone" },
+  automations: { draw: automations, title: t("automations"), symbol: "bolt" },
+  safety: { draw: safety, title: t("safety"), symbol: "shield" },
+  settings: { draw: settings, title: t("settings"), symbol: "settings" },
+  start: { draw: start, title: t("get_started") },
 };
 const root = document.getElementById("app");
 const linkCode = () => new URLSearchParams(location.hash.slice(1)).get("sign-in");
@@ -83,7 +83,7 @@ async function open() {
   frame(session.signal);
 }
 
-document.documentElement.lang = language === "zh" ? "zh-Hans" : "en";
+document.documentElement.lang = t("language.tag");
 document.documentElement.dataset.theme = localStorage.theme ?? "auto";
 // A link pasted into a tab that already shows the page changes only the fragment.
 addEventListener("hashchange", () => linkCode() && location.reload());

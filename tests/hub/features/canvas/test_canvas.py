@@ -43,6 +43,16 @@ async def test_an_open_view_follows_each_change_and_outlives_a_restart(web, view
 
 
 @pytest.mark.usefixtures("chromium_program")
+async def test_a_view_speaks_the_browsers_language(web, viewer):
+    page = await viewer.context.browser.new_page(locale="zh-CN")
+    shown = await web.call("canvas", content="Hello")
+    await page.goto(shown.details["link"])
+
+    await web.call("canvas", action="hide")
+
+    await page.get_by_text("画布已隐藏").wait_for()
+
+
 async def test_with_no_view_open_script_runs_and_shows_in_the_snapshot(web, site):
     shown = await web.call("canvas", content=f'{SVG}<img src="{site.url("/jobs")}">')
     assert "will not load" in shown.text

@@ -5,7 +5,6 @@ import httpx
 import pytest
 
 from hub.features.control_page import sign_in
-from hub.features.control_page.assets import STATIC
 from hub.features.control_page.sign_in_routes import WRONG_LINKS_PER_MINUTE
 from tests.support.pages import sign_in_link
 
@@ -118,13 +117,3 @@ async def test_open_prints_a_link_and_a_qr_code_without_a_screen(hub):
     assert "▄" in printed.out
     link = re.search(r"https://hub.example/#sign-in=\S+", printed.out)[0]
     assert (await redeem(hub, link)).status_code == 200
-
-
-def test_every_text_has_its_chinese_with_the_same_blanks():
-    source = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
-    table = (STATIC / "lib/zh.js").read_text(encoding="utf-8")
-    chinese = dict(re.findall(r'^  "(.+)": "(.+)",$', table, re.M))
-
-    assert set(re.findall(r'\bt\(\s*"([^"]+)"', source)) == set(chinese)
-    for english, translated in chinese.items():
-        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", translated))

@@ -9,7 +9,6 @@ READ_KEYS = """async () => {
   const read = (key) => crypto.subtle.exportKey("raw", key).then(() => "read", (e) => e.name);
   return [await read(toNode), await read(toHub)];
 }"""
-WORD_KEYS = "async (name) => Object.keys((await import(`./view/words.${name}.js`)).default)"
 
 
 async def test_bad_codes_are_explained_and_a_sloppy_one_pairs(hub, open_phone):
@@ -104,5 +103,3 @@ async def test_the_trust_guide_fits_the_phone_and_leads_back_with_the_code(hub, 
     await phone.page.click("#return")
     await phone.shows("Pair this phone")
     assert link.endswith("=" + await phone.page.input_value("#code"))
-    english, chinese = [await phone.page.evaluate(WORD_KEYS, name) for name in ("en", "zh")]
-    assert english == chinese

@@ -13,12 +13,12 @@ export async function request(path, { body, method = body ? "POST" : "GET", sign
   try {
     response = await fetch(path, { method, headers, signal, body: json ? JSON.stringify(body) : body });
   } catch (error) {
-    throw signal?.aborted ? error : new Error(t("The hub cannot be reached. Check that it is running."));
+    throw signal?.aborted ? error : new Error(t("hub_unreachable"));
   }
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   const answer = await response.json().catch(() => ({}));
-  const message = answer.error?.message ?? t("The hub answered with error {status}.", response);
+  const message = answer.error?.message ?? t("hub_error", response);
   throw Object.assign(new Error(message), { status: response.status });
 }
 

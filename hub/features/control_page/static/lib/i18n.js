@@ -1,14 +1,11 @@
-// Text is written in English where it is used; zh.js maps it to Chinese.
-import zh from "./zh.js";
+// Texts, dates and numbers in the reader's language. The hub makes strings.js from strings/.
+import { chooseLanguage, LANGUAGES, textIn } from "../strings.js";
 
-export const language = localStorage.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+export const language = chooseLanguage(localStorage.language);
+export const languageNames = LANGUAGES.map((code) => [code, textIn(code, "language.name")]);
 const locale = navigator.language.startsWith(language) ? navigator.language : language;
 
-/** Translates, then fills each {name} from `values`. */
-export function t(text, values = {}) {
-  const translated = language === "zh" && Object.hasOwn(zh, text) ? zh[text] : text;
-  return translated.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
-}
+export const t = (key, values) => textIn(language, key, values);
 
 /** The hub gives moments as ISO 8601 or as seconds since 1970. */
 export const toDate = (moment) => new Date(typeof moment === "number" ? moment * 1000 : moment);

@@ -55,7 +55,7 @@ export function form(fields, label, submit) {
 }
 
 export function dialog(title, content, { wide = false } = {}) {
-  const close = iconButton("close", t("Close"), () => box.close());
+  const close = iconButton("close", t("close"), () => box.close());
   const box = h(
     wide ? "dialog.wide" : "dialog",
     { "aria-label": title, onclose: () => box.remove() },
@@ -73,7 +73,7 @@ export function confirmThen(title, text, label, action) {
   };
   const box = dialog(title, [
     h("p", {}, text),
-    h(".row.end", {}, button(t("Cancel"), () => box.close()), button(label, agree, { style: ".danger" })),
+    h(".row.end", {}, button(t("cancel"), () => box.close()), button(label, agree, { style: ".danger" })),
   ]);
 }
 
@@ -84,9 +84,9 @@ export function copyable(text) {
     // Plain HTTP on a LAN has no clipboard; the selection is then left for the person to copy.
     if (!navigator.clipboard) return;
     await navigator.clipboard.writeText(text);
-    toast(t("Copied"));
+    toast(t("copied"));
   };
-  return h(".copyable", {}, block, iconButton("copy", t("Copy"), copy));
+  return h(".copyable", {}, block, iconButton("copy", t("copy"), copy));
 }
 
 export const badge = (text, tone) => h(tone ? `span.badge.${tone}` : "span.badge", {}, text);

@@ -12,17 +12,17 @@ export function approvalCard(approval, onAnswered) {
   const who = [approval.who, ...approval.via].join(" › ");
   return h(
     "section.card.approval.stack",
-    { "aria-label": t("Approval needed") },
-    h("h3", {}, t("Approval needed")),
+    { "aria-label": t("approval_needed") },
+    h("h3", {}, t("approval_needed")),
     h("pre", {}, visible(approval.action)),
     h("p", {}, visible(approval.why).split("`").map((piece, index) => (index % 2 ? h("code", {}, piece) : piece))),
-    h("p.small.muted", {}, t("On {where}, for {who}. Expires {when}.", { where: visible(approval.where), who, when: dateTime(approval.expires) })),
+    h("p.small.muted", {}, t("approval_details", { where: visible(approval.where), who, when: dateTime(approval.expires) })),
     h(
       ".row",
       {},
-      button(t("Allow once"), answer("once"), { style: ".primary" }),
-      approval.canRemember && button(t("Always allow"), answer("always")),
-      button(t("Deny"), answer("deny"), { style: ".danger" }),
+      button(t("allow_once"), answer("once"), { style: ".primary" }),
+      approval.canRemember && button(t("always_allow"), answer("always")),
+      button(t("deny"), answer("deny"), { style: ".danger" }),
     ),
   );
 }

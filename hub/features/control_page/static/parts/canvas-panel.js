@@ -6,19 +6,19 @@ import { iconButton, select } from "../lib/ui.js";
 /** The agent's canvases beside the chat. Each runs in a frame with no access to this page. */
 export function canvasPanel() {
   let canvases = [];
-  const element = h("aside.canvas", { hidden: true, "aria-label": t("Canvas") });
+  const element = h("aside.canvas", { hidden: true, "aria-label": t("canvas") });
   const close = () => {
     fill(element).hidden = true;
     opener.focus();
   };
   const show = (url) => {
     const titles = canvases.map((canvas) => [canvas.url, canvas.title || canvas.name]);
-    const choice = select(titles, url, { "aria-label": t("Canvas"), onchange: (event) => show(event.target.value) });
-    const own = h("a.button", { href: url, target: "_blank", rel: "noopener" }, t("Open"));
-    const frame = h("iframe", { src: url, sandbox: "allow-scripts allow-forms", title: t("Canvas") });
-    fill(element, h("header.row", {}, choice, own, iconButton("close", t("Close"), close)), frame).hidden = false;
+    const choice = select(titles, url, { "aria-label": t("canvas"), onchange: (event) => show(event.target.value) });
+    const own = h("a.button", { href: url, target: "_blank", rel: "noopener" }, t("open"));
+    const frame = h("iframe", { src: url, sandbox: "allow-scripts allow-forms", title: t("canvas") });
+    fill(element, h("header.row", {}, choice, own, iconButton("close", t("close"), close)), frame).hidden = false;
   };
-  const opener = iconButton("canvas", t("Canvas"), () => (element.hidden ? show(canvases[0].url) : close()));
+  const opener = iconButton("canvas", t("canvas"), () => (element.hidden ? show(canvases[0].url) : close()));
   opener.hidden = true;
   return {
     element,

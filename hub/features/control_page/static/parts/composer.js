@@ -16,7 +16,7 @@ export function composer({ onSend, onStop, askSight, signal }) {
   let key = randomId();
   const chips = h(".files.row");
   const blind = h("p.small.muted", { role: "status", hidden: true });
-  const input = h("textarea", { rows: 1, autofocus: !touch, placeholder: t("Message"), "aria-label": t("Message") });
+  const input = h("textarea", { rows: 1, autofocus: !touch, placeholder: t("message"), "aria-label": t("message") });
   const picker = h("input", { type: "file", multiple: true, hidden: true });
 
   const edited = () => {
@@ -35,13 +35,13 @@ export function composer({ onSend, onStop, askSight, signal }) {
   const warnIfBlind = async () => {
     const sight = await askSight().catch(() => ({ sees: true }));
     blind.hidden = sight.sees;
-    blind.textContent = t("{model} cannot see pictures.", sight);
+    blind.textContent = t("model_cannot_see_pictures", sight);
   };
   const attach = (chosen) => {
     if ([...chosen].some(({ type }) => type.startsWith("image/"))) warnIfBlind();
     const fitting = [...chosen].filter(({ size }) => size <= MAX_MB * 2 ** 20);
     if (fitting.length < chosen.length || files.length + fitting.length > MAX_FILES) {
-      toast(t("A message takes up to {count} files of {size} MB each.", { count: MAX_FILES, size: MAX_MB }));
+      toast(t("attachment_limit", { count: MAX_FILES, size: MAX_MB }));
     }
     setFiles([...files, ...fitting].slice(0, MAX_FILES));
   };
@@ -55,8 +55,8 @@ export function composer({ onSend, onStop, askSight, signal }) {
     setFiles(files.filter((file) => !chosen.includes(file)));
     edited();
   };
-  const send = iconButton("send", t("Send"), submit, ".primary");
-  const stop = Object.assign(iconButton("stop", t("Stop"), onStop, ".danger"), { hidden: true });
+  const send = iconButton("send", t("send"), submit, ".primary");
+  const stop = Object.assign(iconButton("stop", t("stop"), onStop, ".danger"), { hidden: true });
 
   input.value = sessionStorage.draft ?? "";
   requestAnimationFrame(edited);
@@ -87,6 +87,6 @@ export function composer({ onSend, onStop, askSight, signal }) {
   };
   addEventListener(SUGGESTED, suggested, { signal });
 
-  const box = h(".box", {}, iconButton("attach", t("Attach files"), () => picker.click()), input, stop, send);
+  const box = h(".box", {}, iconButton("attach", t("attach_files"), () => picker.click()), input, stop, send);
   return { element: h(".composer.stack", {}, chips, blind, picker, box), setBusy: (busy) => (stop.hidden = !busy) };
 }

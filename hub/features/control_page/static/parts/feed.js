@@ -7,16 +7,16 @@ import { approvalCard, visible } from "./approval.js";
 import { attachments } from "./files.js";
 
 const MARKS = {
-  running: [null, t("Running")],
-  waiting: ["clock", t("Waiting for approval")],
-  done: ["check", t("Done")],
-  failed: ["close", t("Failed")],
+  running: [null, t("running")],
+  waiting: ["clock", t("waiting_for_approval")],
+  done: ["check", t("done")],
+  failed: ["close", t("failed")],
 };
 const PHASES = {
-  loading: t("Loading the model…"),
-  reading: t("Reading the conversation…"),
-  thinking: t("Thinking…"),
-  writing: t("Writing…"),
+  loading: t("loading_the_model"),
+  reading: t("reading_the_conversation"),
+  thinking: t("thinking"),
+  writing: t("writing"),
 };
 const NEAR_END_PX = 80;
 
@@ -41,14 +41,14 @@ export class Feed {
   #items = [];
   #following = true;
   #list = h(".stack", { role: "log" });
-  #doing = h("span", {}, t("Working…"));
+  #doing = h("span", {}, t("working"));
   // A screen reader would read out every new figure.
   #share = h("span", { "aria-hidden": "true" });
   #working = h(".row.small.muted", {}, h(".spinner"), this.#doing, this.#share);
 
   constructor({ above, onAnswered }) {
     this.onAnswered = onAnswered;
-    this.element = h(".feed", { tabindex: 0, role: "region", "aria-label": t("Conversation") }, above, this.#list);
+    this.element = h(".feed", { tabindex: 0, role: "region", "aria-label": t("conversation") }, above, this.#list);
     let before = 0;
     this.element.addEventListener("scroll", () => {
       const { scrollTop, scrollHeight, clientHeight } = this.element;
@@ -74,7 +74,7 @@ export class Feed {
 
   /** What the model is doing; with no phase, only that the turn goes on. */
   progress({ phase, share } = {}) {
-    const doing = PHASES[phase] ?? t("Working…");
+    const doing = PHASES[phase] ?? t("working");
     if (this.#doing.textContent !== doing) this.#doing.textContent = doing;
     this.#share.textContent = typeof share === "number" ? `${Math.round(share * 100)}%` : "";
   }

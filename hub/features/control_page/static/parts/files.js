@@ -5,8 +5,8 @@ import { dialog } from "../lib/ui.js";
 
 export function picture(src, name) {
   const enlarge = () =>
-    dialog(name, [h("img.full", { src, alt: name }), h(".row.end", {}, h("a.button", { href: src, download: name }, t("Download")))], { wide: true });
-  const gone = () => frame.replaceWith(h("p.small.muted", {}, t("{name} is no longer stored.", { name })));
+    dialog(name, [h("img.full", { src, alt: name }), h(".row.end", {}, h("a.button", { href: src, download: name }, t("download")))], { wide: true });
+  const gone = () => frame.replaceWith(h("p.small.muted", {}, t("file_gone", { name })));
   const frame = h("button.picture", { type: "button", onclick: enlarge }, h("img", { src, alt: name, onerror: gone }));
   return frame;
 }

@@ -22,7 +22,7 @@ const SELF_HOSTED = [
   ["llamacpp", "llama.cpp"],
   ["lmstudio", "LM Studio"],
   ["vllm", "vLLM"],
-  ["custom", t("Another OpenAI-compatible server")],
+  ["custom", t("another_openai_compatible_server")],
 ];
 // The international address and China's. A key works at only one of them.
 const REGIONS = {
@@ -46,9 +46,9 @@ export function modelForm(hub, onSaved) {
   const apiKey = h("input", { name: "apiKey", type: "password", autocomplete: "off" });
   const model = h("input", { name: "model", value: rest.join("/"), required: true, list: "models", autocomplete: "off", autocapitalize: "none" });
   const models = h("datalist", { id: "models" });
-  const address = field(t("Server address"), baseUrl);
-  const account = field(t("Where the key is from"), region);
-  const key = field(t("API key"), apiKey);
+  const address = field(t("server_address"), baseUrl);
+  const account = field(t("key_region"), region);
+  const key = field(t("api_key"), apiKey);
   const result = h(".stack", { role: "status" });
   let testing = false;
 
@@ -59,7 +59,7 @@ export function modelForm(hub, onSaved) {
   const adapt = () => {
     const saved = hub.providers[provider.value];
     const regions = REGIONS[provider.value]?.includes(saved.baseUrl) ? REGIONS[provider.value] : [];
-    const labels = [t("International"), t("Mainland China")];
+    const labels = [t("international"), t("mainland_china")];
     const selfHosted = !isIn(HOSTED, provider.value);
     account.hidden = !regions.length;
     fill(region, regions.map((url, n) => h("option", { value: url, selected: url === saved.baseUrl }, labels[n])));
@@ -69,7 +69,7 @@ export function modelForm(hub, onSaved) {
     baseUrl.placeholder = saved?.baseUrl ?? "http://127.0.0.1:8080/v1";
     key.hidden = provider.value === "ollama";
     apiKey.value = "";
-    apiKey.placeholder = saved?.hasKey ? t("Saved. Leave empty to keep it.") : selfHosted ? t("If the server needs one") : "";
+    apiKey.placeholder = saved?.hasKey ? t("key_saved") : selfHosted ? t("key_optional") : "";
   };
   const suggest = async () => {
     const asked = choice();
@@ -88,25 +88,25 @@ export function modelForm(hub, onSaved) {
   const cancel = () => api("/api/page/model/cancel", {});
   const submit = async () => {
     testing = true;
-    fill(result, h(".row.muted", {}, h(".spinner"), t("Asking the model…"), button(t("Cancel"), cancel)));
+    fill(result, h(".row.muted", {}, h(".spinner"), t("asking_the_model"), button(t("cancel"), cancel)));
     try {
       const { warnings, window, sees } = await api("/api/page/model", { ...choice(), model: model.value.trim() });
       const notes = [
-        t("The hub uses a window of {count} tokens.", { count: window.toLocaleString() }),
-        sees ? t("It can see pictures.") : t("It cannot see pictures."),
+        t("context_window", { count: window.toLocaleString() }),
+        sees ? t("it_can_see_pictures") : t("it_cannot_see_pictures"),
       ];
-      fill(result, h("p", {}, badge(t("The model answered. Saved."), "good")), [notes.join(" "), ...warnings].map((text) => h("p.small", {}, text)));
+      fill(result, h("p", {}, badge(t("the_model_answered_saved"), "good")), [notes.join(" "), ...warnings].map((text) => h("p.small", {}, text)));
       await onSaved(warnings, sees);
     } catch (error) {
       fill(result);
       if (error.status !== CANCELLED) throw error;
-      fill(result, h("p.muted", {}, t("The test was cancelled, or another model was chosen. This one was not saved.")));
+      fill(result, h("p.muted", {}, t("model_test_cancelled")));
     } finally {
       testing = false;
     }
   };
-  const fields = [field(t("Provider"), provider), address, account, key, field(t("Model"), model), models, result];
-  const element = form(fields, t("Test and save"), submit);
+  const fields = [field(t("provider"), provider), address, account, key, field(t("model"), model), models, result];
+  const element = form(fields, t("test_and_save"), submit);
   // What is or was being tested is no longer what the form shows.
   element.addEventListener("input", () => {
     if (testing) cancel().catch(() => {});

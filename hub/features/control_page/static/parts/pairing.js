@@ -19,31 +19,31 @@ function follow(offer, { signal, onPaired, onExpired }) {
   watch(() => api(`/api/nodes/pair/${offer.id}`).catch(forgotten), changed, over.signal, 1000);
 }
 
-const waitingLine = () => h(".row.small.muted", { role: "status" }, h(".spinner"), t("Waiting for the device…"));
+const waitingLine = () => h(".row.small.muted", { role: "status" }, h(".spinner"), t("waiting_for_the_device"));
 const more = (title, ...content) => h("details", {}, h("summary", {}, title), h(".stack.more", {}, content));
 
 /** A fresh code, as a QR for phones and as a line for computers. */
 export function offerCode({ signal, onPaired }) {
   const panel = h(".stack");
-  const retry = (text) => fill(panel, h("p", {}, text), h(".row", {}, button(t("New code"), begin)));
+  const retry = (text) => fill(panel, h("p", {}, text), h(".row", {}, button(t("new_code"), begin)));
   const begin = async () => {
     const offer = await api("/api/nodes/pair", {});
     const byAddress = offer.directUrl && offer.directUrl !== offer.url;
     fill(
       panel,
-      h("p.muted", {}, t("Scan this with a phone's camera. No app is needed. The code works once, for 10 minutes.")),
+      h("p.muted", {}, t("pair_phone_hint")),
       await qrCode(offer.url),
       h("p.code", {}, offer.code),
-      h("p.center.small", {}, h("a", { href: offer.url, target: "_blank", rel: "noopener" }, t("Use this browser as the device"))),
-      byAddress && more(t("The phone cannot open the link"), h("p.muted", {}, t("Join the hub's Wi-Fi and scan this one, which uses its IP address.")), await qrCode(offer.directUrl)),
+      h("p.center.small", {}, h("a", { href: offer.url, target: "_blank", rel: "noopener" }, t("pair_this_browser"))),
+      byAddress && more(t("link_does_not_open"), h("p.muted", {}, t("scan_ip_address")), await qrCode(offer.directUrl)),
       more(
-        t("Pair a computer instead"),
-        h("p.muted", {}, t("Paste this into its terminal (on Windows, Command Prompt). It needs only uv.")),
+        t("pair_a_computer_instead"),
+        h("p.muted", {}, t("pair_computer_hint")),
         copyable(offer.install),
       ),
       waitingLine(),
     );
-    follow(offer, { signal, onPaired, onExpired: () => retry(t("The code has expired.")) });
+    follow(offer, { signal, onPaired, onExpired: () => retry(t("the_code_has_expired")) });
   };
   begin().catch((error) => retry(error.message));
   return panel;
@@ -52,11 +52,11 @@ export function offerCode({ signal, onPaired }) {
 /** For a device that shows a code of its own. */
 export function enterCode({ signal, onPaired }) {
   const status = h("div");
-  const onExpired = () => fill(status, h("p.error", {}, t("No device showed that code. Check it and try again.")));
+  const onExpired = () => fill(status, h("p.error", {}, t("wrong_pairing_code")));
   const submit = async ({ code }) => {
     follow(await api("/api/nodes/pair", { code }), { signal, onPaired, onExpired });
     fill(status, waitingLine());
   };
   const code = h("input", { name: "code", required: true, autofocus: true, autocomplete: "off", autocapitalize: "characters", placeholder: "XXXX-XXXX-XXXX-XXXX" });
-  return h(".stack", {}, form(field(t("The code that the device shows"), code), t("Pair"), submit), status);
+  return h(".stack", {}, form(field(t("pairing_code_label"), code), t("pair"), submit), status);
 }

@@ -15,9 +15,9 @@ export function suggestion(text) {
 
 export function firstRequests({ model, cameras: [name] }) {
   const withModel = [
-    name && t("Take a photo with {name} and tell me what you see", { name }),
-    t("How much disk space is left here?"),
-    t("Remind me in 10 minutes to stretch"),
+    name && t("example_photo", { name }),
+    t("example_disk_space"),
+    t("example_reminder"),
   ];
   const without = [name && `/snap ${name}`, "/run df -h", "/help"];
   return (model ? withModel : without).filter(Boolean).map(suggestion);

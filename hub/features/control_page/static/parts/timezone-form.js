@@ -12,6 +12,6 @@ export function timezoneForm(hub, onSaved) {
     await api("/api/page/timezone", values);
     await onSaved();
   };
-  const about = h("p.muted", {}, t("Reminders and schedules follow this clock."));
-  return form([about, field(t("Time zone"), zone)], t("Confirm"), submit);
+  const about = h("p.muted", {}, t("time_zone_hint"));
+  return form([about, field(t("time_zone"), zone)], t("confirm"), submit);
 }

@@ -8,7 +8,7 @@ const sum = (rows, ...names) => rows.reduce((total, row) => names.reduce((more, 
 const tokens = (rows) => sum(rows, "input", "output");
 
 function figure(title, rows) {
-  const about = t("{tokens} tokens · {requests} requests", { tokens: number(tokens(rows)), requests: number(sum(rows, "requests")) });
+  const about = t("usage_totals", { tokens: number(tokens(rows)), requests: number(sum(rows, "requests")) });
   return h(".card", {}, h("p.small.muted", {}, title), h("p.figure", {}, dollars(sum(rows, "cost"))), h("p.small.muted", {}, about));
 }
 
@@ -27,7 +27,7 @@ function chart(rows, today) {
   return h(
     ".card.stack",
     {},
-    h(".row", {}, h("h2.grow", {}, t("Tokens a day")), h("span.small.muted", {}, t("At most {count}", { count: number(most) }))),
+    h(".row", {}, h("h2.grow", {}, t("tokens_a_day")), h("span.small.muted", {}, t("at_most_count", { count: number(most) }))),
     h(".chart", {}, totals.map(bar)),
     h(".row.small.muted", {}, h("span.grow", {}, day(dates[0])), day(today)),
   );
@@ -43,9 +43,9 @@ export function usage({ hub, signal }) {
     const models = [...new Set(days.map(({ model }) => model))];
     redraw(
       body,
-      h(".columns", {}, figure(t("Today"), [today]), figure(t("Last 30 days"), days)),
+      h(".columns", {}, figure(t("today"), [today]), figure(t("last_30_days"), days)),
       chart(days, hub.today),
-      models.length > 0 && table([t("Model"), t("Tokens"), t("Cost")], models.map(row), { narrow: true }),
+      models.length > 0 && table([t("model"), t("tokens"), t("cost")], models.map(row), { narrow: true }),
     );
   };
   watch(() => api(`/api/usage?days=${DAYS}`), draw, signal, 10_000);

@@ -6,20 +6,20 @@ import { badge, button, confirmThen, dialog, empty, heading, iconButton, table, 
 import { suggestion } from "../parts/suggestion.js";
 
 const KINDS = [
-  { tool: "cron", symbol: "clock", title: t("Scheduled jobs") },
-  { tool: "rule", symbol: "bolt", title: t("Rules") },
-  { tool: "webhook", symbol: "hook", title: t("Webhooks") },
+  { tool: "cron", symbol: "clock", title: t("scheduled_jobs") },
+  { tool: "rule", symbol: "bolt", title: t("rules") },
+  { tool: "webhook", symbol: "hook", title: t("webhooks") },
 ];
 const STATES = {
-  running: [t("Running"), "warn"],
-  waiting: [t("Waiting for approval"), "warn"],
-  ok: [t("Done"), "good"],
-  failed: [t("Failed"), "bad"],
-  interrupted: [t("Interrupted"), "bad"],
-  missed: [t("Missed"), "warn"],
-  skipped: [t("Skipped")],
-  queued: [t("Queued")],
-  delivered: [t("Delivered"), "good"],
+  running: [t("running"), "warn"],
+  waiting: [t("waiting_for_approval"), "warn"],
+  ok: [t("done"), "good"],
+  failed: [t("failed"), "bad"],
+  interrupted: [t("interrupted"), "bad"],
+  missed: [t("missed"), "warn"],
+  skipped: [t("skipped")],
+  queued: [t("queued")],
+  delivered: [t("delivered"), "good"],
 };
 const state = (name) => name && badge(...(STATES[name] ?? [name]));
 
@@ -27,8 +27,8 @@ async function showHistory(tool, item) {
   const { runs } = (await callTool(tool, { action: "history", id: item.id })).details;
   const rows = runs.map((run) => [dateTime(run.started), state(run.status), state(run.delivery), run.summary]);
   const content = runs.length
-    ? table([t("Time"), t("Result"), t("Delivery"), t("Details")], rows)
-    : h("p.muted", {}, t("It has not run yet."));
+    ? table([t("time"), t("result"), t("delivery"), t("details")], rows)
+    : h("p.muted", {}, t("not_run_yet"));
   dialog(item.name, content, { wide: true });
 }
 
@@ -39,10 +39,10 @@ function entry({ tool, symbol }, item, refresh) {
   };
   const runNow = async () => {
     await change("run");
-    toast(t("Started {name}", item));
+    toast(t("started_name", item));
   };
   const remove = () =>
-    confirmThen(t("Remove {name}?", item), t("It will not run again."), t("Remove"), () => change("remove"));
+    confirmThen(t("remove_name", item), t("remove_automation_warning"), t("remove"), () => change("remove"));
   const next = item.enabled && item.nextRun;
   return h(
     ".item.row",
@@ -54,22 +54,22 @@ function entry({ tool, symbol }, item, refresh) {
       h(
         ".grow.stack.tight",
         {},
-        h(".row", {}, h("h3", {}, item.name), !item.enabled && badge(t("Paused")), item.source === "config" && badge(t("From config"))),
+        h(".row", {}, h("h3", {}, item.name), !item.enabled && badge(t("paused")), item.source === "config" && badge(t("from_config"))),
         h("p", {}, `${item.when} → ${item.does}`),
         h(
           ".row.facts.small.muted",
           {},
-          next && h("span", { title: dateTime(next) }, t("Next run {when}", { when: relative(next) })),
-          item.lastRun && h("span", {}, t("Last run {when}", { when: relative(item.lastRun.started) }), " ", state(item.lastRun.status)),
+          next && h("span", { title: dateTime(next) }, t("next_run_when", { when: relative(next) })),
+          item.lastRun && h("span", {}, t("last_run_when", { when: relative(item.lastRun.started) }), " ", state(item.lastRun.status)),
         ),
       ),
     ),
-    button(t("Run now"), runNow),
-    button(t("History"), () => showHistory(tool, item)),
+    button(t("run_now"), runNow),
+    button(t("history"), () => showHistory(tool, item)),
     item.enabled
-      ? iconButton("pause", t("Pause"), () => change("pause"))
-      : iconButton("play", t("Resume"), () => change("resume")),
-    item.source !== "config" && iconButton("trash", t("Remove"), remove),
+      ? iconButton("pause", t("pause"), () => change("pause"))
+      : iconButton("play", t("resume"), () => change("resume")),
+    item.source !== "config" && iconButton("trash", t("remove"), remove),
   );
 }
 
@@ -88,9 +88,9 @@ export function automations({ signal }) {
     });
     const none = empty(
       "bolt",
-      t("No automations yet"),
-      t("Say what should happen and when. The agent sets it up, and it appears here."),
-      suggestion(t("Every weekday at 8, send me a short briefing")),
+      t("no_automations_yet"),
+      t("no_automations_hint"),
+      suggestion(t("example_briefing")),
     );
     redraw(body, sections.some(Boolean) ? sections : none);
   };
@@ -109,5 +109,5 @@ export function automations({ signal }) {
       (error) => ({ items: [], problem: error.message }),
     );
   const refresh = watch(loadAll, draw, signal, null);
-  return h(".view", {}, heading(t("Automations"), t("What the hub does by itself, and how it went.")), body);
+  return h(".view", {}, heading(t("automations"), t("automations_lead")), body);
 }

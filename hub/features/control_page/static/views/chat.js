@@ -15,9 +15,9 @@ const choice = (session, title, about) =>
 
 async function pastChats(hub) {
   const main = `agent:${hub.defaultAgent}:main`;
-  const list = h(".stack", {}, choice(main, t("Main chat"), t("Shared with the terminal. The hub's notices arrive here.")));
+  const list = h(".stack", {}, choice(main, t("main_chat"), t("main_chat_hint")));
   let offset = 0;
-  const more = button(t("Show more"), async () => load());
+  const more = button(t("show_more"), async () => load());
   const load = async () => {
     const { sessions } = await api(`/api/sessions?limit=${PAGE}&offset=${offset}`);
     offset += PAGE;
@@ -28,13 +28,13 @@ async function pastChats(hub) {
     }
   };
   await load();
-  dialog(t("Past chats"), [list, more]);
+  dialog(t("past_chats"), [list, more]);
 }
 
 function newChat({ agents }) {
   const fresh = (agent) => `agent:${agent.id}:web-${randomId()}`;
   if (agents.length === 1) location.hash = addressOf(fresh(agents[0]));
-  else dialog(t("New chat"), agents.map((agent) => choice(fresh(agent), agent.name, agent.model)));
+  else dialog(t("new_chat"), agents.map((agent) => choice(fresh(agent), agent.name, agent.model)));
 }
 
 const welcome = (hub) =>
@@ -42,8 +42,8 @@ const welcome = (hub) =>
     ".welcome",
     { hidden: true },
     h("img", { src: "/page/icon.svg", alt: "" }),
-    h("h2", {}, t("What can I do for you?")),
-    !hub.model && h("p", {}, h("a", { href: "#/start" }, t("Choose a model")), " · ", t("These commands work without one.")),
+    h("h2", {}, t("greeting")),
+    !hub.model && h("p", {}, h("a", { href: "#/start" }, t("choose_a_model")), " · ", t("commands_without_model")),
     h(".row", {}, firstRequests(hub)),
   );
 
@@ -74,11 +74,11 @@ export function chat({ hub, part, signal }) {
     feed.show(items, state);
     greeting.hidden = items.length > 0;
     earlier.hidden = complete;
-    title.textContent = state.main ? t("Main chat") : state.title || t("New chat");
+    title.textContent = state.main ? t("main_chat") : state.title || t("new_chat");
     writer.setBusy(state.busy || state.waiting.length > 0);
     writer.element.hidden = state.channel !== "local";
     elsewhere.hidden = !writer.element.hidden;
-    elsewhere.textContent = t("This chat is on {channel}. Reply there.", state);
+    elsewhere.textContent = t("reply_on_channel", state);
   };
   const onSend = async ({ text, files, key }) => {
     const { turn } = await api("/api/chat", { session, text, key, files });
@@ -96,10 +96,10 @@ export function chat({ hub, part, signal }) {
     refresh();
   };
 
-  const title = h("h1.grow", {}, t("Chat"));
+  const title = h("h1.grow", {}, t("chat"));
   const greeting = welcome(hub);
   const elsewhere = h("p.composer.center.muted", { hidden: true });
-  const earlier = h(".center.more", { hidden: true }, button(t("Show earlier"), () => fetchEntries(entries.size).then(refresh)));
+  const earlier = h(".center.more", { hidden: true }, button(t("show_earlier"), () => fetchEntries(entries.size).then(refresh)));
   const feed = new Feed({ above: [greeting, earlier], onAnswered: () => refresh() });
   const askSight = () => api(`/api/page/sight?${query}`);
   const writer = composer({ onSend, onStop: () => api("/api/chat", { session, text: "/stop" }), askSight, signal });
@@ -108,7 +108,7 @@ export function chat({ hub, part, signal }) {
   listen(`/api/chat/events?${query}`, onEvent, signal);
   canvas.update(false);
 
-  const actions = [canvas.opener, iconButton("clock", t("Past chats"), () => pastChats(hub)), iconButton("plus", t("New chat"), () => newChat(hub))];
+  const actions = [canvas.opener, iconButton("clock", t("past_chats"), () => pastChats(hub)), iconButton("plus", t("new_chat"), () => newChat(hub))];
   const talk = h(".talk", {}, h("header.row", {}, title, actions), feed.element, writer.element, elsewhere);
   return h(".chat", {}, talk, canvas.element);
 }

@@ -7,21 +7,21 @@ import { picture } from "../parts/files.js";
 import { enterCode, offerCode } from "../parts/pairing.js";
 
 const STATES = {
-  online: [t("Online"), "good"],
-  background: [t("In the background"), "warn"],
-  offline: [t("Offline")],
+  online: [t("online"), "good"],
+  background: [t("in_the_background"), "warn"],
+  offline: [t("offline")],
 };
 const ABILITIES = {
-  "camera.snap": t("Camera"),
-  "screen.snapshot": t("Screen"),
-  "system.run": t("Commands"),
-  "system.notify": t("Notifications"),
-  "location.get": t("Location"),
-  "file.get": t("Files"),
+  "camera.snap": t("camera"),
+  "screen.snapshot": t("screen"),
+  "system.run": t("commands"),
+  "system.notify": t("notifications"),
+  "location.get": t("location"),
+  "file.get": t("files"),
 };
 const CAPTURES = [
-  { command: "camera.snap", tool: "node_camera", label: t("Photo"), symbol: "camera" },
-  { command: "screen.snapshot", tool: "node_screen", label: t("Screenshot"), symbol: "screen" },
+  { command: "camera.snap", tool: "node_camera", label: t("photo"), symbol: "camera" },
+  { command: "screen.snapshot", tool: "node_screen", label: t("screenshot"), symbol: "screen" },
 ];
 const SYSTEMS = new Map(["Linux", "macOS", "Windows", "Android", "iOS"].map((name) => [name.toLowerCase(), name]));
 const systemOf = ({ os }) => SYSTEMS.get(os) ?? os;
@@ -31,7 +31,7 @@ function pairDialog(title, panel, refresh) {
   const closed = new AbortController();
   const onPaired = () => {
     box.close();
-    toast(t("Paired"));
+    toast(t("paired"));
     refresh();
   };
   const box = dialog(title, panel({ signal: closed.signal, onPaired }));
@@ -46,8 +46,8 @@ function rename(node, refresh) {
     box.close();
     await refresh();
   };
-  const fields = [field(t("Name"), name), h("label.tick", {}, alwaysOn, t("Tell me when it stays offline"))];
-  const box = dialog(t("Rename"), form(fields, t("Save"), save));
+  const fields = [field(t("name"), name), h("label.tick", {}, alwaysOn, t("alert_when_offline"))];
+  const box = dialog(t("rename"), form(fields, t("save"), save));
 }
 
 function card(node, pictures, refresh) {
@@ -62,15 +62,15 @@ function card(node, pictures, refresh) {
     return Object.assign(button(label, take, { symbol }), { disabled: !node.online });
   };
   const unpair = () =>
-    confirmThen(t("Remove {name}?", node), t("It is cut off at once, and must be paired again to return."), t("Remove"), async () => {
+    confirmThen(t("remove_name", node), t("remove_device_warning"), t("remove"), async () => {
       await remove(pathOf(node));
       await refresh();
     });
   const facts = [
     systemOf(node),
-    typeof node.battery?.percent === "number" && t("Battery {percent}%", { percent: Math.round(node.battery.percent) }),
-    node.battery?.charging && t("Charging"),
-    !node.online && node.lastSeen && t("Last seen {when}", { when: relative(node.lastSeen) }),
+    typeof node.battery?.percent === "number" && t("battery_percent", { percent: Math.round(node.battery.percent) }),
+    node.battery?.charging && t("charging"),
+    !node.online && node.lastSeen && t("last_seen_when", { when: relative(node.lastSeen) }),
   ];
   return h(
     "section.card.stack",
@@ -89,8 +89,8 @@ function card(node, pictures, refresh) {
       {},
       CAPTURES.filter(({ command }) => node.commands.includes(command)).map(capture),
       h(".grow"),
-      iconButton("pencil", t("Rename"), () => rename(node, refresh)),
-      iconButton("trash", t("Remove"), unpair),
+      iconButton("pencil", t("rename"), () => rename(node, refresh)),
+      iconButton("trash", t("remove"), unpair),
     ),
   );
 }
@@ -98,22 +98,22 @@ function card(node, pictures, refresh) {
 export function devices({ signal }) {
   const body = h(".stack");
   const pictures = new Map();
-  const pair = () => pairDialog(t("Pair a device"), offerCode, refresh);
-  const enter = () => pairDialog(t("Enter a code"), enterCode, refresh);
+  const pair = () => pairDialog(t("pair_a_device"), offerCode, refresh);
+  const enter = () => pairDialog(t("enter_a_code"), enterCode, refresh);
   const neighbour = (node) =>
     h(
       ".item.row",
       {},
       h(".grow", {}, h("h3", {}, node.name), h("p.small.muted", {}, [systemOf(node), node.address].filter(Boolean).join(" · "))),
-      button(t("Enter its code"), enter),
+      button(t("enter_its_code"), enter),
     );
   const draw = ({ nodes, nearby }) =>
     redraw(
       body,
       nodes.length
         ? h(".cards", {}, nodes.map((node) => card(node, pictures, refresh)))
-        : empty("phone", t("No devices yet"), t("An old phone makes a good camera. A computer can lend its screen and shell.")),
-      nearby.length > 0 && [h("h2", {}, t("Nearby, not paired")), h(".card.flush", {}, nearby.map(neighbour))],
+        : empty("phone", t("no_devices_yet"), t("no_devices_hint")),
+      nearby.length > 0 && [h("h2", {}, t("nearby_not_paired")), h(".card.flush", {}, nearby.map(neighbour))],
     );
   const load = async () => {
     const { nodes, nearby } = await api("/api/nodes");
@@ -122,6 +122,6 @@ export function devices({ signal }) {
     return { nodes: drawn, nearby, pictures: [...pictures.values()] };
   };
   const refresh = watch(load, draw, signal);
-  const actions = [button(t("Enter a code"), enter), button(t("Pair a device"), pair, { style: ".primary", symbol: "plus" })];
-  return h(".view", {}, heading(t("Devices"), t("Phones and computers that work for the hub."), actions), body);
+  const actions = [button(t("enter_a_code"), enter), button(t("pair_a_device"), pair, { style: ".primary", symbol: "plus" })];
+  return h(".view", {}, heading(t("devices"), t("devices_lead"), actions), body);
 }

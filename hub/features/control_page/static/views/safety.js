@@ -6,15 +6,15 @@ import { approvalCard, visible } from "../parts/approval.js";
 import { usage } from "../parts/usage.js";
 
 const OUTCOMES = {
-  done: [t("Done"), "good"],
-  running: [t("Running"), "warn"],
-  waiting: [t("Waiting for approval"), "warn"],
-  failed: [t("Failed"), "bad"],
-  invalid: [t("Failed"), "bad"],
-  denied: [t("Denied"), "bad"],
-  refused: [t("Refused"), "bad"],
-  stopped: [t("Stopped")],
-  unknown: [t("Outcome unknown"), "warn"],
+  done: [t("done"), "good"],
+  running: [t("running"), "warn"],
+  waiting: [t("waiting_for_approval"), "warn"],
+  failed: [t("failed"), "bad"],
+  invalid: [t("failed"), "bad"],
+  denied: [t("denied"), "bad"],
+  refused: [t("refused"), "bad"],
+  stopped: [t("stopped")],
+  unknown: [t("outcome_unknown"), "warn"],
 };
 const AUDIT_PAGE = 50;
 const AUDIT_MOST = 5000;
@@ -36,15 +36,15 @@ function approvals({ signal, refreshHub }) {
       ".item.row",
       {},
       h(".grow", {}, h("code", {}, visible(withoutEnding(entry.what, `  [${entry.where}]`))), h("p.small.muted", {}, [visible(entry.where), entry.who, dateTime(entry.created)].join(" · "))),
-      button(t("Revoke"), () => remove(`/approvals/remembered/${entry.id}`).then(refresh)),
+      button(t("revoke"), () => remove(`/approvals/remembered/${entry.id}`).then(refresh)),
     );
   const draw = ({ approvals: pending, remembered }) =>
     redraw(
       body,
       pending.length
         ? pending.map((approval) => approvalCard(approval, changed))
-        : empty("shield", t("Nothing is waiting"), t("Before anything risky runs, the agent asks here and in the chat.")),
-      remembered.length > 0 && [h("h2", {}, t("Always allowed")), h(".card.flush", {}, remembered.map(memory))],
+        : empty("shield", t("nothing_is_waiting"), t("no_approvals_hint")),
+      remembered.length > 0 && [h("h2", {}, t("always_allowed")), h(".card.flush", {}, remembered.map(memory))],
     );
   const refresh = watch(() => api("/approvals"), draw, signal);
   return body;
@@ -53,12 +53,12 @@ function approvals({ signal, refreshHub }) {
 function policy({ hub, signal }) {
   const body = h(".stack");
   const agent = select(hub.agents.map(({ id, name }) => [id, name]), hub.defaultAgent, { onchange: () => refresh() });
-  const row = ([tool, { allowed, why }]) => [h("code", {}, tool), allowed ? badge(t("Allowed"), "good") : badge(t("Denied"), "bad"), why];
+  const row = ([tool, { allowed, why }]) => [h("code", {}, tool), allowed ? badge(t("allowed"), "good") : badge(t("denied"), "bad"), why];
   const draw = ({ tools, warnings }) =>
-    redraw(body, warnings.map((text) => h("p.card.approval", {}, text)), table([t("Tool"), t("Result"), t("Why")], Object.entries(tools).map(row)));
+    redraw(body, warnings.map((text) => h("p.card.approval", {}, text)), table([t("tool"), t("result"), t("why")], Object.entries(tools).map(row)));
   const refresh = watch(() => api(`/api/policy?agent=${agent.value}`), draw, signal);
-  const about = h("p.muted", {}, t("What the agent may use for an owner. Edits to {path} apply at once.", { path: hub.configPath }));
-  return h(".stack", {}, about, hub.agents.length > 1 && field(t("Agent"), agent), body);
+  const about = h("p.muted", {}, t("policy_lead", { path: hub.configPath }));
+  return h(".stack", {}, about, hub.agents.length > 1 && field(t("agent"), agent), body);
 }
 
 function audit({ signal }) {
@@ -89,11 +89,11 @@ function audit({ signal }) {
     const shown = calls.filter((call) => lookUps.checked || !isLookUp(call));
     redraw(
       body,
-      h("p.muted", {}, t("Every tool call of the last {days} days, with secrets masked.", { days: keepDays })),
-      count > 0 && h("label.tick", {}, lookUps, t("Show look-ups of automations from this page ({count})", { count })),
-      shown.length > 0 && table([t("Time"), t("Tool"), t("Result"), t("Who"), t("Details")], shown.map(row)),
-      calls.length === 0 && empty("shield", t("No calls yet"), t("Each tool that is used appears here.")),
-      calls.length === limit && limit < AUDIT_MOST && button(t("Show more"), showMore),
+      h("p.muted", {}, t("audit_lead", { days: keepDays })),
+      count > 0 && h("label.tick", {}, lookUps, t("show_look_ups", { count })),
+      shown.length > 0 && table([t("time"), t("tool"), t("result"), t("who"), t("details")], shown.map(row)),
+      calls.length === 0 && empty("shield", t("no_calls_yet"), t("no_calls_hint")),
+      calls.length === limit && limit < AUDIT_MOST && button(t("show_more"), showMore),
     );
   };
   const load = async () => {
@@ -108,10 +108,10 @@ function audit({ signal }) {
 }
 
 const TABS = {
-  approvals: [t("Approvals"), approvals],
-  policy: [t("Policy"), policy],
-  audit: [t("Audit log"), audit],
-  usage: [t("Usage"), usage],
+  approvals: [t("approvals"), approvals],
+  policy: [t("policy"), policy],
+  audit: [t("audit_log"), audit],
+  usage: [t("usage"), usage],
 };
 
 export function safety(context) {
@@ -120,8 +120,8 @@ export function safety(context) {
   return h(
     ".view",
     {},
-    heading(t("Safety"), t("What the agent may do, what it did, and what that cost.")),
-    h("nav.tabs", { "aria-label": t("Safety") }, Object.entries(TABS).map(tab)),
+    heading(t("safety"), t("safety_lead")),
+    h("nav.tabs", { "aria-label": t("safety") }, Object.entries(TABS).map(tab)),
     TABS[chosen][1](context),
   );
 }

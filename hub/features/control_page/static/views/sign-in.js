@@ -27,11 +27,11 @@ export function signIn(problem) {
       ".card.stack",
       {},
       h(".brand", {}, h("img", { src: "/page/icon.svg", alt: "" }), "nodehub"),
-      h("h1", {}, t("Sign in")),
+      h("h1", {}, t("sign_in")),
       h("p.error", { role: "alert" }, problem),
-      h("p.muted", {}, t("Run this on the hub. Then open its link, scan its QR code, or paste the link here.")),
+      h("p.muted", {}, t("sign_in_hint")),
       copyable("nodehub open"),
-      form(field(t("Sign-in link"), link), t("Sign in"), submit),
+      form(field(t("sign_in_link"), link), t("sign_in"), submit),
     ),
   );
 }

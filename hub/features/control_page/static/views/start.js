@@ -29,14 +29,14 @@ function step(number, title, draw) {
 }
 
 export function start({ hub, refreshHub, signal }) {
-  const model = step(1, t("Choose a model"), () =>
+  const model = step(1, t("choose_a_model"), () =>
     modelForm(hub, async (warnings, sees) => {
       await refreshHub();
-      model.done(sees ? hub.model : t("{model} cannot see pictures.", hub));
+      model.done(sees ? hub.model : t("model_cannot_see_pictures", hub));
       if (!warnings.length) zone.open();
     }),
   );
-  const zone = step(2, t("Confirm the time zone"), () =>
+  const zone = step(2, t("confirm_the_time_zone"), () =>
     timezoneForm(hub, async () => {
       await refreshHub();
       zone.done(hub.timezone);
@@ -48,11 +48,11 @@ export function start({ hub, refreshHub, signal }) {
     phone.done(hub.devices.join(", "));
     request.open();
   };
-  const phone = step(3, t("Pair a phone"), () => [
+  const phone = step(3, t("pair_a_phone"), () => [
     offerCode({ signal, onPaired }),
-    h(".row", {}, button(t("Later"), () => request.open())),
+    h(".row", {}, button(t("later"), () => request.open())),
   ]);
-  const request = step(4, t("Try a first request"), () => {
+  const request = step(4, t("try_a_first_request"), () => {
     // A phone says what it can do only a moment after it has paired.
     const row = h(".row");
     watch(async () => [hub.model, hub.cameras], () => redraw(row, firstRequests(hub)), signal, 500);
@@ -70,7 +70,7 @@ export function start({ hub, refreshHub, signal }) {
   return h(
     ".view.narrow",
     {},
-    heading(t("Welcome to nodehub"), t("Four short steps, and your agent is at work."), button(t("Skip"), skip, { style: ".quiet" })),
+    heading(t("welcome_to_nodehub"), t("welcome_lead"), button(t("skip"), skip, { style: ".quiet" })),
     h(".stack", {}, [model, zone, phone, request].map(({ element }) => element)),
   );
 }

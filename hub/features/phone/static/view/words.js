@@ -1,14 +1,12 @@
-// Puts the page into the reader's language.
+// Puts the page into the reader's language. The hub makes strings.js from strings/.
 
 import { change, settings } from "../settings.js";
-import en from "./words.en.js";
-import zh from "./words.zh.js";
+import { chooseLanguage, LANGUAGES, textIn } from "../strings.js";
 
-export const language = () => settings.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+export const language = () => chooseLanguage(settings.language);
+export const say = (key, values) => textIn(language(), key, values);
 
-export function say(key, values = {}) {
-  return (language() === "zh" ? zh : en)[key]?.replace(/\{(\w+)\}/g, (_, name) => values[name]);
-}
+const nextLanguage = () => LANGUAGES[(LANGUAGES.indexOf(language()) + 1) % LANGUAGES.length];
 
 /** Rewrites an element only if it differs, so that screen readers hear only news. */
 export function write(element, words) {
@@ -16,8 +14,9 @@ export function write(element, words) {
 }
 
 export function translate() {
-  document.documentElement.lang = language() === "zh" ? "zh-Hans" : "en";
+  document.documentElement.lang = say("language.tag");
+  write(document.querySelector("#language"), textIn(nextLanguage(), "language.name"));
   for (const element of document.querySelectorAll("[data-say]")) write(element, say(element.dataset.say));
 }
 
-document.querySelector("#language").onclick = () => change({ language: language() === "zh" ? "en" : "zh" });
+document.querySelector("#language").onclick = () => change({ language: nextLanguage() });
