@@ -58,8 +58,10 @@ PHONE_KEYS = {
 ONLY_IN_ENGLISH = {"command.unknown": {"hint"}}
 # These modules hold Chinese words in order to recognise them in what people or models write.
 WORD_LISTS = """
-    reasoning reply_text errors situation tokenizer capabilities/files schedule spoken_time
-    time_words mentions home/search values vocabulary phrases cues logins utterance
+    agent/reasoning agent/reply_text providers/errors automation/situation memory/tokenizer
+    capabilities/files automation/schedule automation/spoken_time automation/time_words
+    home/mentions home/search home/values home/vocabulary runtime/cues browser/logins
+    tools/phrases tools/utterance
 """.split()
 
 
