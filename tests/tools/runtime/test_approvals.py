@@ -131,7 +131,7 @@ async def test_only_an_owner_answers_and_the_rules_are_checked_again(hub):
     waiting = await call_as(hub, caller(), "exec", command="touch m")
 
     with pytest.raises(HubError, match="Only an owner"):
-        hub.core.desk.answer(waiting.approval_id, "once", caller().principal)
+        hub.core.approval_service.answer(waiting.approval_id, "once", caller().principal)
     hub.configure(tools={"exec": {"denylist": ["touch"]}})
 
     assert "denylist" in (await hub.approve(waiting.approval_id)).text
