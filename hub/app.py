@@ -7,31 +7,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from hub.core.api import setup as api
+from hub.core.feature_loader import features, parts
 from hub.core.home import Home
 from hub.core.hub import Hub
-from hub.features.automation import setup as automation
-from hub.features.canvas import setup as canvas
-from hub.features.channels import setup as channels
-from hub.features.control_page import setup as control_page
-from hub.features.home_assistant import setup as home_assistant
-from hub.features.maintenance import setup as maintenance
-from hub.features.mcp import setup as mcp
-from hub.features.memory import setup as memory
-from hub.features.nodes import setup as nodes
-from hub.features.operations import setup as operations
-from hub.features.phone import setup as phone
-from hub.features.runtime import setup as runtime
-from hub.features.sessions import setup as sessions
-from hub.features.workers import setup as workers
-from hub.features.workspace import setup as workspace
+from hub.core.policy.names import TOOLS
 from node_client.atomic_files import write_private
 
-# Each may `need` what an earlier one provided.
-FEATURES = (
-    *(maintenance, api, nodes, phone, runtime, canvas, workers, workspace, memory, sessions, mcp),
-    *(channels, home_assistant, automation, operations, control_page),
-)
+# Loaded with this module, so that no import blocks the running loop.
+_SETUPS = {module.__package__: module.setup for module in parts("setup")}
 
 
 @asynccontextmanager
@@ -54,8 +37,7 @@ async def running(
         gateway = hub.settings.current.gateway
         host = gateway.host if gateway.http.allow_lan else "127.0.0.1"
         await stack.enter_async_context(hub.http.listen(host, gateway.port))
-        for feature in FEATURES:
-            await stack.enter_async_context(feature.setup(hub))
+        await _start_features(hub, stack)
 
         stack.push_async_callback(_wind_down, hub)
         hub.approval_service.start()
@@ -65,6 +47,18 @@ async def running(
         write_private(home.running, json.dumps(contact).encode())
         stack.callback(home.running.unlink, missing_ok=True)
         yield hub
+
+
+async def _start_features(hub: Hub, stack: AsyncExitStack) -> None:
+    """A listed tool that no `setup` binds by hand is bound once its services are provided."""
+    unbound: list[str] = []
+    for feature in features():
+        if setup := _SETUPS.get(feature.__name__):
+            await stack.enter_async_context(setup(hub))
+        unbound += getattr(feature, "TOOLS", ())
+        unbound = [entry for entry in unbound if not hub.bind(TOOLS[entry])]
+    for entry in unbound:
+        raise TypeError(f"{entry} needs {TOOLS[entry].needs()}, and not all of them are provided.")
 
 
 async def _wind_down(hub: Hub) -> None:

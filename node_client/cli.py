@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
 from node_client.capabilities import NodeError, Options, open_device
-from node_client.capabilities.camera.sources import Source
+from node_client.capabilities.camera_sources import Source
 from node_client.lifecycle import serve
 from node_client.node import Events
 from node_client.protocol.codes import parse_code

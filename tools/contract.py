@@ -115,10 +115,26 @@ A = TypeVar("A", bound=Params)
 Needs = ParamSpec("Needs")
 
 
-class Tool(Generic[A, Needs]):
-    """Decorates `async def name(args, call, *needs)`; the docstring is the description."""
+@dataclass(frozen=True)
+class PolicyNames:
+    """The names by which a policy list can mean a tool, besides the tool's own."""
 
-    def __init__(self, run: Callable[Concatenate[A, Call, Needs], Awaitable[Result | str]]) -> None:
+    group: str
+    aliases: tuple[str, ...]
+    denied_with: str | None
+    allowed_with: str | None
+
+
+class Tool(Generic[A, Needs]):
+    """What `@tool` makes of a function."""
+
+    def __init__(
+        self,
+        run: Callable[Concatenate[A, Call, Needs], Awaitable[Result | str]],
+        policy: PolicyNames,
+    ) -> None:
+        self.name = run.__name__.rstrip("_")
+        self.policy = policy
         self._run = run
         self._guard: Callable[Concatenate[A, Call, Needs], Awaitable[Verdict]] | None = None
         self._short_forms: Sequence[ShortForm] = ()
@@ -131,11 +147,16 @@ class Tool(Generic[A, Needs]):
         """Decorates the check that runs first: it returns a Verdict, or raises Refused."""
         self._guard = check
 
+    def needs(self) -> list[type]:
+        """The annotations of its parameters after `args` and `call`."""
+        hints = get_type_hints(self._run)
+        return [hints[name] for name in list(inspect.signature(self._run).parameters)[2:]]
+
     def using(self, *needs: Needs.args, **named: Needs.kwargs) -> BoundTool:
         run, check = self._run, self._guard
         first = next(iter(inspect.signature(run).parameters))
         return BoundTool(
-            name=run.__name__.rstrip("_"),
+            name=self.name,
             description=" ".join((run.__doc__ or "").split()),
             params=get_type_hints(run)[first],
             run=lambda args, call: run(args, call, *needs, **named),
@@ -144,4 +165,16 @@ class Tool(Generic[A, Needs]):
         )
 
 
-tool = Tool
+def tool(
+    *,
+    group: str,
+    aliases: tuple[str, ...] = (),
+    denied_with: str | None = None,
+    allowed_with: str | None = None,
+) -> Callable[[Callable[Concatenate[A, Call, Needs], Awaitable[Result | str]]], Tool[A, Needs]]:
+    """Decorates `async def name(args, call, *needs)`; the docstring is the description.
+
+    `denied_with` names a tool whose work this one could do, so denying that denies this too.
+    `allowed_with` names a tool that brings this one along when it is allowed.
+    """
+    return lambda run: Tool(run, PolicyNames(group, aliases, denied_with, allowed_with))

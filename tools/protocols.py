@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from tools.caller import Call
+from tools.caller import Address, Call
 from tools.contract import Ask, File
 
 
@@ -29,3 +29,8 @@ class FileRules(Protocol):
 
     def judge(self, path: str, call: Call, *, write: bool) -> JudgedPath:
         """Raises Refused where the caller may not touch the path at all."""
+
+
+class Notices(Protocol):
+    def tell(self, address: Address, text: str) -> int:
+        """Queues a message for a chat."""

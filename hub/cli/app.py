@@ -1,22 +1,12 @@
-"""Puts the commands together."""
+"""Puts the core's commands and the features' together."""
 
 from typing import Annotated
 
 import typer
 
-from hub.cli import (
-    approvals,
-    calls,
-    channels,
-    memory,
-    nodes,
-    page,
-    policy,
-    serve,
-    status,
-    web,
-)
-from hub.cli.common import ConfigOption
+from hub.cli import approvals, calls, policy, serve, status
+from hub.core.cli_support.common import ConfigOption
+from hub.core.feature_loader import parts
 
 app = typer.Typer(
     add_completion=False,
@@ -24,18 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (
-    serve,
-    status,
-    calls,
-    nodes,
-    approvals,
-    policy,
-    page,
-    channels,
-    web,
-    memory,
-):
+for commands in (serve, status, calls, approvals, policy, *parts("cli")):
     app.add_typer(commands.app)
 
 

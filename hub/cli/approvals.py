@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hub.cli.client import HubClient
-from hub.cli.common import JsonOption, print_json, print_table
+from hub.core.cli_support.common import JsonOption, print_json, print_table
+from hub.core.cli_support.hub_client import HubClient
 from hub.core.errors import HubError
 from hub.core.escaping import describe_call, printable, visible
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from hub.cli.approvals import answer_and_wait, describe_request, print_outcome
-from hub.cli.client import HubClient, Rejected
-from hub.cli.common import WAITING_FOR_APPROVAL, AgentOption, JsonOption, print_json
+from hub.core.cli_support.common import WAITING_FOR_APPROVAL, AgentOption, JsonOption, print_json
+from hub.core.cli_support.hub_client import HubClient, Rejected
 
 app = typer.Typer()
 SessionOption = Annotated[

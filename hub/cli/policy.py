@@ -6,7 +6,13 @@ from typing import Annotated
 
 import typer
 
-from hub.cli.common import AgentOption, ConfigOption, JsonOption, print_json, print_table
+from hub.core.cli_support.common import (
+    AgentOption,
+    ConfigOption,
+    JsonOption,
+    print_json,
+    print_table,
+)
 from hub.core.errors import ConfigError, HubError
 from hub.core.home import Home
 

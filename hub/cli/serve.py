@@ -4,7 +4,7 @@ import gc
 
 import typer
 
-from hub.cli.common import ConfigOption
+from hub.core.cli_support.common import ConfigOption
 from hub.core.errors import HubError
 from hub.core.home import Home
 

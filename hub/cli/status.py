@@ -4,8 +4,8 @@ from datetime import datetime
 
 import typer
 
-from hub.cli.client import HubClient, HubDown
-from hub.cli.common import JsonOption, print_json, print_table
+from hub.core.cli_support.common import JsonOption, print_json, print_table
+from hub.core.cli_support.hub_client import HubClient, HubDown
 from hub.core.home import Home
 
 app = typer.Typer()

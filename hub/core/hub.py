@@ -21,9 +21,9 @@ from hub.core.dispatch.approval_service import ApprovalService
 from hub.core.dispatch.approvals import Approvals
 from hub.core.dispatch.audit import Audit
 from hub.core.dispatch.dispatcher import Dispatcher
+from hub.core.dispatch.policy_service import Policy
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.home import Home
-from hub.core.policy.service import Policy
 from hub.core.providers.budget import Usage
 from hub.core.providers.catalog import Catalog
 from hub.core.providers.client import Client
@@ -33,6 +33,8 @@ from hub.core.store.media import MediaStore
 from hub.core.store.outbox import Outbox
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
+from tools.contract import Tool
+from tools.protocols import Media, Notices
 
 T = TypeVar("T")
 
@@ -113,7 +115,7 @@ class Hub:
             usage=usage,
             status=self.status,
         ).install()
-        self._provided: dict[type, Any] = {}
+        self._provided: dict[type, Any] = {Media: self.media, Notices: outbox}
 
     def provide(self, service: T, kind: type | None = None) -> T:
         """Share a feature's service with the features that are set up after it."""
@@ -122,3 +124,9 @@ class Hub:
 
     def need(self, kind: type[T]) -> T:
         return cast(T, self._provided[kind])
+
+    def bind(self, tool: Tool[Any, ...]) -> bool:
+        """Offers a tool with the provided services that it names. False if one is missing."""
+        if self.tools.get(tool.name) is None and self._provided.keys() >= set(tool.needs()):
+            self.tools.add(tool.using(*map(self.need, tool.needs())))
+        return self.tools.get(tool.name) is not None

@@ -9,7 +9,8 @@ from typing import Any, Literal, get_type_hints
 from pydantic import BaseModel, ConfigDict, field_validator
 from pydantic.alias_generators import to_camel
 
-from node_client.capabilities.camera.sources import Source
+from node_client.capabilities.camera_sources import Source
+from node_client.capabilities.host import System
 
 MAX_BLOB_BYTES = 32 * 1024 * 1024
 """The largest picture, clip or file in one command or reply; both ends hold it in memory."""
@@ -70,6 +71,16 @@ class Reply:
 
 Emit = Callable[[str, dict[str, Any]], None]
 """Reports an event such as `motion`. It is called on the event loop and must not block."""
+
+
+@dataclass(frozen=True)
+class DeviceContext:
+    """What a capability's module is given, in `create(device)`, to make the capability."""
+
+    system: System
+    options: Options
+    home: Path
+    emit: Emit
 
 
 @dataclass(frozen=True)

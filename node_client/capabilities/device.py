@@ -4,48 +4,38 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from node_client.capabilities.camera.android import AndroidCamera
-from node_client.capabilities.camera.computer import Camera
 from node_client.capabilities.contract import (
     MAX_BLOB_BYTES,
     Capability,
     Command,
+    DeviceContext,
     Emit,
     NodeError,
     Options,
     Reply,
 )
-from node_client.capabilities.files import Files
-from node_client.capabilities.host import System, kind_of, shell_of, this_system
-from node_client.capabilities.location import Location
-from node_client.capabilities.notify import Notify
-from node_client.capabilities.run import Run
-from node_client.capabilities.screen import Screen
-from node_client.capabilities.speak import Speak
-from node_client.capabilities.status import Status
+from node_client.capabilities.host import kind_of, shell_of, this_system
 
 log = logging.getLogger(__name__)
 
-
-def _all_capabilities(system: System, options: Options, home: Path, emit: Emit) -> list[Capability]:
-    can_watch = not {"camera", "camera.watch"} & set(options.deny)
-    return [
-        AndroidCamera()
-        if system == "android" and not options.cameras
-        else Camera(system, options.cameras, home / "watch.json" if can_watch else None, emit),
-        Screen(system),
-        Notify(system),
-        Speak(system),
-        Status(system, emit),
-        Location(system),
-        Run("run" in options.allow),
-        Files(options.share, home),
-    ]
+# Each is a module of this package with a function `create(device)`.
+CAPABILITIES = (
+    "camera.factory",
+    "screen",
+    "notify",
+    "speak",
+    "status",
+    "location",
+    "run",
+    "files",
+)
+_MODULES = [import_module(f"node_client.capabilities.{name}") for name in CAPABILITIES]
 
 
 def _check_denials(denied: tuple[str, ...], capabilities: list[Capability]) -> None:
@@ -76,7 +66,8 @@ class Device:
         self.capabilities: list[Capability] = []
         self.withheld: dict[str, NodeError] = {}
         """Commands that this device does not offer, each with the reason."""
-        capabilities = _all_capabilities(self._system, options, home, emit)
+        context = DeviceContext(self._system, options, home, emit)
+        capabilities: list[Capability] = [module.create(context) for module in _MODULES]
         _check_denials(options.deny, capabilities)
         for capability in capabilities:
             self._add(capability, options.deny)

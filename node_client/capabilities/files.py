@@ -13,6 +13,7 @@ from node_client.capabilities.contract import (
     MAX_BLOB_BYTES,
     Capability,
     Command,
+    DeviceContext,
     NodeError,
     Params,
     Reply,
@@ -178,3 +179,7 @@ class Files(Capability):
         with atomic_write(path, overwrite=args.overwrite) as file:
             file.write(content)
         return Reply({"path": str(path), "size": len(content)})
+
+
+def create(device: DeviceContext) -> Capability:
+    return Files(device.options.share, device.home)

@@ -9,6 +9,7 @@ from node_client.capabilities import termux
 from node_client.capabilities.contract import (
     Capability,
     Command,
+    DeviceContext,
     NodeError,
     Params,
     Reply,
@@ -79,3 +80,7 @@ class Location(Capability):
         )
         argv = ("termux-location", "-p", provider, "-r", request)
         return await termux.call("LOCATION", *argv, timeout=args.timeout_ms / 1000, late=late)
+
+
+def create(device: DeviceContext) -> Capability:
+    return Location(device.system)

@@ -7,7 +7,14 @@ from typing import Literal
 from pydantic import Field
 
 from node_client.capabilities import termux
-from node_client.capabilities.contract import Capability, Command, NodeError, Params, Reply
+from node_client.capabilities.contract import (
+    Capability,
+    Command,
+    DeviceContext,
+    NodeError,
+    Params,
+    Reply,
+)
 from node_client.capabilities.host import POWERSHELL, System
 from node_client.capabilities.programs import run_program
 
@@ -89,3 +96,7 @@ class Notify(Capability):
             raise NodeError("NOTIFY_UNAVAILABLE", f"{argv[0]} could not start. {advice}") from None
         if done.code != 0:
             raise NodeError("NOTIFY_UNAVAILABLE", f"{argv[0]} failed: {done.complaint}. {advice}")
+
+
+def create(device: DeviceContext) -> Capability:
+    return Notify(device.system)

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from pydantic import Field
 
-from node_client.capabilities.contract import Capability, Command, NodeError, Params, Reply
+from node_client.capabilities.contract import (
+    Capability,
+    Command,
+    DeviceContext,
+    NodeError,
+    Params,
+    Reply,
+)
 from node_client.capabilities.programs import death_watch, run_program
 
 
@@ -76,3 +83,7 @@ class Run(Capability):
             return {name: path for name in args.bins if (path := shutil.which(name))}
 
         return Reply({"bins": await asyncio.to_thread(search)})
+
+
+def create(device: DeviceContext) -> Capability:
+    return Run("run" in device.options.allow)

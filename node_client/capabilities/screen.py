@@ -9,7 +9,14 @@ from pathlib import Path
 
 from pydantic import Field
 
-from node_client.capabilities.contract import Capability, Command, NodeError, Params, Reply
+from node_client.capabilities.contract import (
+    Capability,
+    Command,
+    DeviceContext,
+    NodeError,
+    Params,
+    Reply,
+)
 from node_client.capabilities.host import System
 from node_client.capabilities.pictures import make_jpeg, screen_problem
 from node_client.capabilities.programs import run_program
@@ -96,3 +103,7 @@ class Screen(Capability):
         raise NodeError(
             "SCREEN_PERMISSION_REQUIRED", f"{argv[0]} failed: {done.complaint}. {_WAYLAND_ADVICE}"
         )
+
+
+def create(device: DeviceContext) -> Capability:
+    return Screen(device.system)

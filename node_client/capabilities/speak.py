@@ -7,7 +7,14 @@ import shutil
 from pydantic import Field
 
 from node_client.capabilities import termux
-from node_client.capabilities.contract import Capability, Command, NodeError, Params, Reply
+from node_client.capabilities.contract import (
+    Capability,
+    Command,
+    DeviceContext,
+    NodeError,
+    Params,
+    Reply,
+)
 from node_client.capabilities.host import POWERSHELL, System
 from node_client.capabilities.programs import run_program
 
@@ -76,3 +83,7 @@ class Speak(Capability):
                 "SPEAK_UNAVAILABLE",
                 f"{argv[0]} failed. Check the node's sound output and voices. {done.complaint}",
             )
+
+
+def create(device: DeviceContext) -> Capability:
+    return Speak(device.system)

@@ -10,7 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from node_client.capabilities import termux
-from node_client.capabilities.contract import Capability, Command, Emit, NodeError, Params, Reply
+from node_client.capabilities.contract import (
+    Capability,
+    Command,
+    DeviceContext,
+    Emit,
+    NodeError,
+    Params,
+    Reply,
+)
 from node_client.capabilities.host import System, kind_of
 
 REFRESH_SECONDS = 30
@@ -99,3 +107,7 @@ class Status(Capability):
         if before and now and now != before:
             self._emit("battery", now)
         return Reply(readings)
+
+
+def create(device: DeviceContext) -> Capability:
+    return Status(device.system, device.emit)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from hub.features.operations import node_package
+from hub.features.nodes import node_package
 from tests.support import nodes, phone
 from tests.support.cameras import read_qr
 from tests.support.model import call

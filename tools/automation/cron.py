@@ -54,7 +54,7 @@ class Cron(ActionParams):
         return flatten_job({"action": "add", **given} if "when" in given else given)
 
 
-@tool
+@tool(group="automation", aliases=("automations",))
 async def cron(args: Cron, call: Call, registry: Registry) -> Result | str:
     """Reminders and scheduled jobs. Add with when (or at/every/cron) and text, prompt or steps."""
     if args.action != "wake":

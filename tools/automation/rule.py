@@ -54,7 +54,7 @@ class RuleParams(ActionParams):
         return rest
 
 
-@tool
+@tool(group="automation")
 async def rule(args: RuleParams, call: Call, registry: Registry) -> Result:
     """On an event, run steps, then send text with their photos to this chat (or `to`), or prompt
     the agent. Strings take {{event.x}}, {{last.text}}.

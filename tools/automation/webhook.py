@@ -51,7 +51,7 @@ def fingerprint(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="surrogateescape")).hexdigest()
 
 
-@tool
+@tool(group="automation")
 async def webhook(
     args: Webhook,
     call: Call,

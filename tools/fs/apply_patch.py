@@ -22,7 +22,7 @@ class ApplyPatch(Params):
     input: str = Field(validation_alias=AliasChoices("input", "patch"), max_length=2_000_000)
 
 
-@tool
+@tool(group="fs", aliases=("apply-patch",), denied_with="write", allowed_with="write")
 async def apply_patch(args: ApplyPatch, call: Call, rules: PathRules) -> Result:
     """Apply a unified diff, or a *** Begin Patch envelope, to all its files or none."""
 

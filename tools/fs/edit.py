@@ -57,7 +57,7 @@ class _Span(NamedTuple):
     new: str
 
 
-@tool
+@tool(group="fs")
 async def edit(args: Edit, call: Call, rules: PathRules) -> Result:
     """Replace oldText, which must match exactly and once, with newText in a file."""
     path = rules.locate(args.path, call, write=True)

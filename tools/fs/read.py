@@ -37,7 +37,7 @@ class Read(AtPath):
     column: SkipJsonSchema[int] = Field(0, ge=0)
 
 
-@tool
+@tool(group="fs")
 async def read(args: Read, call: Call, rules: PathRules, media: Media) -> Result:
     """Read a text file by lines, view an image or list a folder. Paths start at the workspace."""
     path = rules.locate(args.path, call, write=False)

@@ -16,7 +16,7 @@ class Write(AtPath):
     append: bool = False
 
 
-@tool
+@tool(group="fs")
 async def write(args: Write, call: Call, rules: PathRules) -> Result:
     """Create or overwrite a file, making its folders; or append lines to it."""
     if args.path.endswith(("/", "\\")):

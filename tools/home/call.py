@@ -52,7 +52,7 @@ class Plan:
     house: Snapshot
 
 
-@tool
+@tool(group="home")
 async def home_call(args: HomeCall, call: Call, house: GuardedHouse, events: Topics) -> Result:
     """Call a Home Assistant service."""
     plan = await _plan(args, call, house)

@@ -35,7 +35,7 @@ class MqttPublish(Params):
         return json.dumps(self.payload, ensure_ascii=False)
 
 
-@tool
+@tool(group="home")
 async def mqtt_publish(args: MqttPublish, call: Call, broker: Broker, events: Topics) -> str:
     """Publish to an allowed MQTT topic, such as zigbee2mqtt/NAME/set."""
     events.publish(ChangeRequested("mqtt", args.topic, call.principal))

@@ -36,7 +36,7 @@ class HomeStates(Params):
     offset: SkipJsonSchema[int] = Field(0, ge=0)
 
 
-@tool
+@tool(group="home")
 async def home_states(args: HomeStates, call: Call, house: House, media: Media) -> Result:
     """Find Home Assistant entities and their states. No filter: an overview."""
     now = await house.snapshot()

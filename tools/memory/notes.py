@@ -59,7 +59,7 @@ class Search(Params):
     min_score: SkipJsonSchema[float] = Field(0, ge=0, le=1)
 
 
-@tool
+@tool(group="memory")
 async def memory_search(args: Search, call: Call, notes: Notes) -> Result:
     """Search saved notes. Do so before answering about people, places, preferences or the past."""
     found = await notes.search(call, args.query, args.max_results)
@@ -92,7 +92,7 @@ class Get(Params):
     lines: int = Field(120, ge=1)
 
 
-@tool
+@tool(group="memory")
 async def memory_get(args: Get, call: Call, notes: Notes) -> str:
     """Read lines of a file that memory_search named."""
     lines = await notes.lines(call, args.path)
@@ -114,7 +114,7 @@ class Save(Params):
     shared: bool | None = Field(None, description="For the whole household.")
 
 
-@tool
+@tool(group="memory")
 async def memory_save(args: Save, call: Call, notes: Notes) -> Result:
     """Remember one self-contained fact. To correct a note, quote it in replaces; with no text,
     it is forgotten."""

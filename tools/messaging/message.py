@@ -68,7 +68,7 @@ class MessageArgs(Params):
     thread_id: SkipJsonSchema[str | None] = None
 
 
-@tool
+@tool(group="messaging")
 async def message(args: MessageArgs, call: Call, messenger: Messenger, files: FileRules) -> Result:
     """Send text or files to a chat, or act on a message. Your normal answer needs no call."""
     to = _address(args, call, messenger)

@@ -24,7 +24,7 @@ class Listing(OnNode):
     bins: SkipJsonSchema[list[str]] = Field(default_factory=list)
 
 
-@tool
+@tool(group="nodes")
 async def node_list(args: Listing, call: Call, link: NodeLink) -> Result:
     """List paired phones and computers and what each offers. Name a node for its details."""
     if args.bins:
@@ -76,7 +76,7 @@ class Notify(OnNode):
     expires_in_seconds: SkipJsonSchema[float] = Field(600, gt=0, le=7 * 86400)
 
 
-@tool
+@tool(group="nodes")
 async def node_notify(args: Notify, call: Call, link: NodeLink) -> Result:
     """Show a notification on a node. If it sleeps, this waits for it for 10 minutes."""
     if not (text := f"{args.title}\n{args.body}".strip()):
@@ -107,7 +107,7 @@ class Locate(OnNode):
     desired_accuracy: SkipJsonSchema[Literal["coarse", "balanced", "precise"] | None] = None
 
 
-@tool
+@tool(group="nodes")
 async def node_location(args: Locate, call: Call, link: NodeLink) -> Result:
     """Get a phone's position."""
     node = link.find(args.node, "location.get")

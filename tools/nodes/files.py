@@ -24,7 +24,7 @@ class Transfer(OnNode):
     overwrite: bool = False
 
 
-@tool
+@tool(group="nodes")
 async def node_file(
     args: Transfer, call: Call, link: NodeLink, media: Media, rules: FileRules
 ) -> Result:

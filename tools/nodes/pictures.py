@@ -34,7 +34,7 @@ class Camera(Capture):
     cooldown_ms: SkipJsonSchema[int | None] = None
 
 
-@tool
+@tool(group="nodes")
 async def node_camera(args: Camera, call: Call, link: NodeLink, media: Media) -> Result:
     """Take a photo or clip with a node's camera. watch makes it send motion events for rules."""
     command = f"camera.{args.action}"
@@ -63,7 +63,7 @@ class Screen(Capture):
     screen_index: int | None = Field(None, description="From 0; -1 for all.")
 
 
-@tool
+@tool(group="nodes")
 async def node_screen(args: Screen, call: Call, link: NodeLink, media: Media) -> Result:
     """Take a screenshot of a node."""
     node = link.find(args.node, "screen.snapshot")

@@ -12,7 +12,6 @@ from tools.contract import Ask, Params, Refused, Result, ToolError, tool
 from tools.fs.access import from_folder, is_folder, real
 from tools.fs.approval_reasons import brief, visible
 from tools.nodes.link import NodeLink
-from tools.nodes.run import NodeRun, judge_on_node, run_on_node
 from tools.protocols import Media
 from tools.runtime import cues
 from tools.runtime.background_operator import Ampersand, find_ampersand, waiting_for_all
@@ -20,6 +19,7 @@ from tools.runtime.child import Launch, host_shell, on_host
 from tools.runtime.environment import check_variables, host_environment
 from tools.runtime.guard import Place, judge, refuse_if_off
 from tools.runtime.jobs import Job, Jobs, Options
+from tools.runtime.node_run import NodeRun, judge_on_node, run_on_node
 from tools.runtime.sandbox import Sandbox
 from tools.runtime.settings import Host, Settings
 from tools.runtime.shell.machines import SandboxMachine, ThisMachine
@@ -55,7 +55,7 @@ class Runtime:
     media: Media
 
 
-@tool
+@tool(group="runtime", aliases=("bash",))
 async def exec_(args: Exec, call: Call, runtime: Runtime) -> Result:
     """Run a shell line on the hub, in the workspace. A slow one moves to the background, and the
     chat is told when it ends, so do not poll. Lines that change things may wait for approval."""

@@ -42,7 +42,7 @@ class Process(Params):
     limit: SkipJsonSchema[int] = Field(200, ge=1)
 
 
-@tool
+@tool(group="runtime")
 async def process(args: Process, call: Call, runtime: Runtime) -> Result:
     """Manage background commands. poll gives new output; log the last lines, or from offset."""
     if args.action == "list":

@@ -58,7 +58,7 @@ class Status(Params):
     model: SkipJsonSchema[str] = ""
 
 
-@tool
+@tool(group="sessions")
 async def session_status(args: Status, call: Call, conversations: Conversations) -> Result:
     """The date and time, and a session's model and token use."""
     if args.model:
@@ -76,7 +76,7 @@ class Listing(Params):
     message_limit: SkipJsonSchema[int] = Field(0, ge=0, le=20)
 
 
-@tool
+@tool(group="sessions", aliases=("sessions_list",))
 async def session_list(args: Listing, call: Call, conversations: Conversations) -> Result:
     """List conversations and sub-agents, newest first."""
     since = time.time() - args.active_minutes * 60 if args.active_minutes else 0
@@ -106,7 +106,7 @@ class History(Params):
     include_tools: bool = False
 
 
-@tool
+@tool(group="sessions", aliases=("sessions_history",))
 async def session_history(args: History, call: Call, conversations: Conversations) -> Result:
     """Read a session's latest messages; offset goes further back."""
     page = conversations.history(

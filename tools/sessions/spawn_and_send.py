@@ -48,7 +48,7 @@ class Delegation(Protocol):
     async def send(self, call: Call, target: str, message: str, wait: float) -> Delegated: ...
 
 
-@tool
+@tool(group="sessions", aliases=("sessions_spawn",))
 async def session_spawn(args: Spawn, call: Call, delegation: Delegation) -> Result:
     """Start a background sub-agent. It sees only task, and posts its answer in this chat."""
     if args.stop:
@@ -63,7 +63,7 @@ async def session_spawn(args: Spawn, call: Call, delegation: Delegation) -> Resu
     )
 
 
-@tool
+@tool(group="sessions", aliases=("sessions_send",))
 async def session_send(args: Send, call: Call, delegation: Delegation) -> Result:
     """Ask the agent in another session and get its reply. It messages no person, but
     that session's people can read what you send."""

@@ -16,7 +16,7 @@ from lxml.html import HtmlElement
 from markdownify import markdownify
 
 from tools.contract import ToolError
-from tools.web.documents import Document, Mode
+from tools.web.document import Document, Mode
 from tools.web.tables import adopt_aria_tables, outermost_data_tables, table_markdown
 
 MAX_ELEMENTS = 150_000

@@ -11,7 +11,8 @@ from tools.contract import Params, Refused, Result, ToolError, tool
 from tools.short_form import Argument, ShortForm
 from tools.web.addresses import AddressRule
 from tools.web.cache import Cache
-from tools.web.documents import Document, Mode, read_document
+from tools.web.document import Document, Mode
+from tools.web.extraction import read_document
 from tools.web.http import OverLimit, Reply, guarded_request
 from tools.web.paging import UNTRUSTED, part_of
 from tools.web.settings import CurrentSettings, WebSettings
@@ -33,7 +34,7 @@ class FetchArgs(Params):
     max_chars: SkipJsonSchema[int | None] = Field(None, ge=1)
 
 
-@tool
+@tool(group="web", aliases=("web_fetch",))
 async def fetch(
     args: FetchArgs, call: Call, settings: CurrentSettings, recent: Cache[Document]
 ) -> Result:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from hub.cli.approvals import describe_request
-from hub.cli.client import HubClient, HubDown
 from hub.cli.terminal.display import Screen
+from hub.core.cli_support.hub_client import HubClient, HubDown
 from hub.core.errors import HubError
 from hub.core.home import Home
 

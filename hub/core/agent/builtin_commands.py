@@ -9,9 +9,9 @@ from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import TurnResult
 from hub.core.dispatch.approval_service import ApprovalService
 from hub.core.dispatch.approvals import ANSWERS, Approvals
+from hub.core.dispatch.policy_service import Policy
 from hub.core.errors import HubError
 from hub.core.escaping import code_span
-from hub.core.policy.service import Policy
 from hub.core.providers import tokens
 from hub.core.providers.budget import Totals, Usage
 from hub.core.providers.catalog import Catalog, Model, NoModel

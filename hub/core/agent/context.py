@@ -12,7 +12,7 @@ from hub.core.agent.system_prompt import SystemPrompt, what_next
 from hub.core.agent.tool_selection import SMALL_WINDOW, ToolSelector
 from hub.core.agent.truncation import Truncator
 from hub.core.agent.turns import Turn, Turns
-from hub.core.policy.service import Policy
+from hub.core.dispatch.policy_service import Policy
 from hub.core.providers import tokens
 from hub.core.providers.catalog import Model
 from hub.core.providers.client import Client

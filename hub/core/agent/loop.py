@@ -14,8 +14,8 @@ from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
 from hub.core.dispatch.outcome import Outcome
+from hub.core.dispatch.policy_service import Policy
 from hub.core.escaping import code_block
-from hub.core.policy.service import Policy
 from hub.core.providers.catalog import Catalog
 from hub.core.store.database import Database
 from hub.core.store.sessions import Message, Sessions, ToolCall

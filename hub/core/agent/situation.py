@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from hub.core.config.settings import Settings
+from hub.core.dispatch.policy_service import Policy
 from hub.core.errors import HubError
-from hub.core.policy.service import Policy
 from hub.core.store.sessions import Message
 from tools.caller import Caller
 from tools.contract import ToolError

@@ -7,9 +7,9 @@ from hub.core.agent.loop_detection import is_repeating
 from hub.core.agent.situation import Situation
 from hub.core.agent.tool_ranking import Match, by_description, by_wording, narrowed
 from hub.core.config.settings import Settings
+from hub.core.dispatch.policy_service import Policy
 from hub.core.dispatch.tool_registry import ToolRegistry, ToolSchema
 from hub.core.policy.names import canonical
-from hub.core.policy.service import Policy
 from hub.core.providers import tokens
 from hub.core.providers.catalog import Model
 from hub.core.store.sessions import Message, ToolCall

@@ -2,9 +2,7 @@
 
 import asyncio
 import hmac
-import os
 import secrets
-import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -23,6 +21,7 @@ from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.core.rate_limit import RateLimit
+from hub.core.sockets import bind
 from node_client.atomic_files import write_private
 from tools.caller import LOCAL, Address, Caller, Principal
 
@@ -181,20 +180,6 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """The hub handles signals itself, once for all its listeners."""
         yield
-
-
-def bind(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), backlog=1024)
-    except OSError as error:
-        raise HubError(
-            f"Port {port} is in use or not allowed ({os.strerror(error.errno or 0)}). "
-            "Stop what uses it (OpenClaw uses 18789 too), or set gateway.port; "
-            "the hub needs that port and the next two."
-        ) from error
-    # Accepted sockets inherit this; without it each reply waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def same_secret(given: str, expected: str) -> bool:

@@ -8,8 +8,8 @@ from asyncio import sslproto
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
-from hub.core.api.server import bind
 from hub.core.bus.broker_access import BrokerAccess
+from hub.core.sockets import bind
 from node_client.broker import Broker
 from node_client.mqtt import MqttClient, MqttMessage, Undo, check_topic
 

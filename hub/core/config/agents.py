@@ -6,9 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
-from hub.core.config.base import Section
 from hub.core.config.models import ModelChoice
-from hub.core.config.sections import automation, memory, runtime
+from hub.core.config_section import (
+    AgentKeys,
+    AgentToolKeys,
+    Section,
+    with_feature_keys,
+)
 from hub.core.policy.block import PolicyBlock
 
 
@@ -29,7 +33,8 @@ def _check_folder(folder: str) -> str:
 AgentId = Annotated[str, AfterValidator(_check_id)]
 
 
-class AgentTools(PolicyBlock, runtime.AgentToolKeys):
+@with_feature_keys(AgentToolKeys)
+class AgentTools(PolicyBlock):
     """A policy block, and the tool settings that may differ between agents."""
 
 
@@ -42,7 +47,8 @@ class Budget(Section):
     sender_daily_tokens: NonNegativeInt | None = None
 
 
-class AgentSettings(runtime.AgentKeys, memory.AgentKeys, automation.AgentKeys):
+@with_feature_keys(AgentKeys)
+class AgentSettings(Section):
     workspace: Annotated[str, AfterValidator(_check_folder)] | None = None
     model: ModelChoice | None = None
     image_model: ModelChoice | None = None

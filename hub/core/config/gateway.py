@@ -4,9 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from hub.core.config.base import Section
 from hub.core.config.models import WebAddress
-from hub.core.config.sections import nodes, page
+from hub.core.config_section import (
+    GatewayKeys,
+    Section,
+    with_feature_keys,
+)
 from hub.core.policy.block import AllowList, DenyList
 
 
@@ -35,7 +38,8 @@ class InvokeTools(Section):
     deny: DenyList = ()
 
 
-class Gateway(nodes.GatewayKeys, page.GatewayKeys):
+@with_feature_keys(GatewayKeys)
+class Gateway(Section):
     # The next two ports serve HTTPS and the broker.
     port: int = Field(18789, ge=1, le=65533)
     bind: Literal["lan", "loopback"] = "lan"

@@ -13,10 +13,10 @@ import json5
 from dotenv.parser import parse_stream
 from pydantic import ValidationError
 
+from hub.core.config.policy_warnings import advise
 from hub.core.config.schema import Config
 from hub.core.config.secrets import find_secrets
 from hub.core.errors import ConfigError
-from hub.core.policy.warnings import advise
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
-from hub.core.config.base import Section
-from hub.core.config.known_providers import KNOWN_PROVIDERS, Api
+from hub.core.config_section import Section
+from hub.core.known_providers import KNOWN_PROVIDERS, Api
 
 
 def _check_ref(ref: str) -> str:

@@ -8,12 +8,17 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, model_validator
 
 from hub.core.config.agents import Agents, AgentSettings, AgentTools
-from hub.core.config.base import Section, overlay
 from hub.core.config.gateway import Gateway
-from hub.core.config.known_providers import KNOWN_PROVIDERS
 from hub.core.config.models import Models
-from hub.core.config.sections import automation, channels, memory, nodes, web
+from hub.core.config_section import (
+    RootKeys,
+    Section,
+    ToolKeys,
+    overlay,
+    with_feature_keys,
+)
 from hub.core.errors import HubError, suggest
+from hub.core.known_providers import KNOWN_PROVIDERS
 
 
 def _check_account(account: str) -> str:
@@ -23,8 +28,9 @@ def _check_account(account: str) -> str:
     return f"{surface.lower()}:{sender}"
 
 
-class Tools(AgentTools, web.ToolKeys, memory.ToolKeys, channels.ToolKeys, automation.ToolKeys):
-    pass
+@with_feature_keys(ToolKeys)
+class Tools(AgentTools):
+    """The policy and the tool settings of all agents."""
 
 
 class Commands(Section):
@@ -62,7 +68,8 @@ class Agent:
     """As written; a relative path starts at the hub's home."""
 
 
-class Config(nodes.RootKeys, web.RootKeys, memory.RootKeys, channels.RootKeys, automation.RootKeys):
+@with_feature_keys(RootKeys)
+class Config(Section):
     gateway: Gateway = Field(default_factory=Gateway)
     models: Models = Field(default_factory=Models)
     agents: Agents = Field(default_factory=Agents)

@@ -12,6 +12,7 @@ from hub.core.config import secrets
 from hub.core.config.loading import load
 from hub.core.config.schema import Config
 from hub.core.errors import ConfigError
+from hub.core.feature_loader import listed
 from hub.core.home import Home
 
 log = logging.getLogger(__name__)
@@ -19,10 +20,7 @@ _READ_AT_START = (
     "gateway.port",
     "gateway.bind",
     "gateway.http.allowLan",
-    "gateway.tls",
-    "mqtt.url",
-    "mqtt.caPath",
-    "discovery",
+    *listed("READ_AT_START"),
 )
 
 

@@ -22,10 +22,10 @@ from hub.core.dispatch.audit import Audit
 from hub.core.dispatch.coercion import Templated, as_meant
 from hub.core.dispatch.corrections import call_to_try
 from hub.core.dispatch.outcome import STOPPED, CallEnded, Outcome
+from hub.core.dispatch.policy_service import Policy
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.errors import HubError, suggest
 from hub.core.policy.names import GROUP_OF
-from hub.core.policy.service import Policy
 from hub.core.store.database import Database
 from tools.caller import Call, Caller
 from tools.contract import Ask, BoundTool, Refused, Result, SecretOutput, ToolError

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from hub.core.config.base import Section
+from hub.core.config_section import Section
 from hub.core.errors import suggest
 from hub.core.policy import names
 

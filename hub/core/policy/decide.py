@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hub.core.config.known_providers import spellings
+from hub.core.known_providers import spellings
 from hub.core.policy.block import PolicyBlock, Rules
 from hub.core.policy.names import PROFILES, SIDE_DOORS, first_covering, fits, opens
 from tools.caller import Principal

@@ -3,47 +3,31 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from pkgutil import resolve_name
+from typing import Any
 
-GROUPS: dict[str, tuple[str, ...]] = {
-    "runtime": ("exec", "process"),
-    "fs": ("read", "write", "edit", "apply_patch"),
-    "web": ("search", "fetch"),
-    "ui": ("browser", "canvas"),
-    "messaging": ("message",),
-    "memory": ("memory_search", "memory_get", "memory_save"),
-    "sessions": (
-        "session_status",
-        "session_list",
-        "session_history",
-        "session_send",
-        "session_spawn",
-    ),
-    "automation": ("cron", "webhook", "rule"),
-    "nodes": (
-        "node_list",
-        "node_camera",
-        "node_screen",
-        "node_run",
-        "node_notify",
-        "node_location",
-        "node_file",
-    ),
-    "home": ("home_states", "home_call", "mqtt_publish"),
+from hub.core.feature_loader import listed
+from tools.contract import Tool
+
+# The order in which a model is shown the groups. Any other group follows them.
+_GROUP_ORDER = (
+    *("runtime", "fs", "web", "ui", "messaging"),
+    *("memory", "sessions", "automation", "nodes", "home"),
+)
+
+TOOLS: dict[str, Tool[Any, ...]] = {entry: resolve_name(entry) for entry in listed("TOOLS")}
+"""What the features list, by "module:function"."""
+_POLICY = {tool.name: tool.policy for tool in TOOLS.values()}
+
+GROUPS = {
+    group: tuple(name for name, policy in _POLICY.items() if policy.group == group)
+    for group in (*_GROUP_ORDER, *(policy.group for policy in _POLICY.values()))
 }
 GROUP_OF = {tool: group for group, tools in GROUPS.items() for tool in tools}
 BUILT_IN = tuple(GROUP_OF)
-
-ALIASES = {
-    "bash": "exec",
-    "apply-patch": "apply_patch",
-    "web_search": "search",
-    "web_fetch": "fetch",
-    "sessions_list": "session_list",
-    "sessions_history": "session_history",
-    "sessions_send": "session_send",
-    "sessions_spawn": "session_spawn",
-    "automations": "cron",
-}
+ALIASES = {alias: name for name, policy in _POLICY.items() for alias in policy.aliases}
+# Denying the value also denies the key, which could do the same thing.
+SIDE_DOORS = {name: policy.denied_with for name, policy in _POLICY.items() if policy.denied_with}
 
 PROFILES: dict[str, tuple[str, ...]] = {
     "minimal": ("session_status",),
@@ -52,12 +36,10 @@ PROFILES: dict[str, tuple[str, ...]] = {
     "full": ("*",),
 }
 
-# Denying the value also denies the key, which could do the same thing.
-SIDE_DOORS = {"node_run": "exec", "apply_patch": "write"}
 
 # Where a request can come from: the part of a sender's id before the colon.
 SURFACES = (
-    *("telegram", "slack", "discord", "whatsapp", "matrix", "mqtt"),
+    *listed("SURFACES"),
     *("cli", "http", "web", "mcp", "hook", "homeassistant", "assist", "config", "canvas"),
 )
 
@@ -119,10 +101,8 @@ def first_covering(entries: Iterable[str], tool: str) -> str | None:
 
 def opens(entries: Iterable[str], tool: str) -> bool:
     """Whether a list that allows things allows this tool: `write` brings `apply_patch`."""
-    return any(
-        covers(entry, tool) or (tool == "apply_patch" and covers(entry, "write"))
-        for entry in entries
-    )
+    brings_it = _POLICY[tool].allowed_with if tool in _POLICY else None
+    return any(covers(entry, tool) or (brings_it and covers(entry, brings_it)) for entry in entries)
 
 
 def names_built_in(entry: str) -> bool:

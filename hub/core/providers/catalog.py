@@ -5,11 +5,11 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from hub.core.config.known_providers import LOCAL_KINDS
 from hub.core.config.models import ModelEntry, Prices, Provider
 from hub.core.config.schema import Config
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
+from hub.core.known_providers import LOCAL_KINDS
 from hub.core.providers import discovery, published_limits
 from hub.core.providers.endpoint import Endpoint as Endpoint
 from hub.core.providers.endpoint import kind_at, resolve

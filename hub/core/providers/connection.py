@@ -7,7 +7,7 @@ from typing import Protocol
 
 import httpx2
 
-from hub.core.config.known_providers import LOCAL_KINDS
+from hub.core.known_providers import LOCAL_KINDS
 from hub.core.providers.catalog import Model
 from hub.core.providers.ollama_chat import NativeChat
 from hub.core.providers.reply_limits import ReplyWatch, count_bytes

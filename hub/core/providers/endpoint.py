@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from hub.core.config.known_providers import ALIASES, KNOWN_PROVIDERS, Api, spellings, variables
 from hub.core.config.models import Models, Provider
 from hub.core.errors import HubError, suggest
+from hub.core.known_providers import ALIASES, KNOWN_PROVIDERS, Api, spellings, variables
 
 NO_KEY = "none"
 # Each stands for its subdomains too.

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from hub.core.config.known_providers import LOCAL_KINDS
+from hub.core.known_providers import LOCAL_KINDS
 from hub.core.providers.catalog import Model
 from hub.core.providers.request import Answer, ErrorKind, ModelError
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from hub.core.config.known_providers import LOCAL_KINDS
+from hub.core.known_providers import LOCAL_KINDS
 from hub.core.providers import tokens
 from hub.core.providers.catalog import Endpoint, Model
 from hub.core.providers.request import ModelError, Phase, Request

@@ -10,8 +10,8 @@ from pydantic_ai import messages as ai
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from hub.core.config.known_providers import LOCAL_KINDS
 from hub.core.dispatch.tool_registry import ToolSchema
+from hub.core.known_providers import LOCAL_KINDS
 from hub.core.providers import errors, sdk_history, sdk_models
 from hub.core.providers.catalog import Model
 from hub.core.providers.reply_limits import ReplyWatch

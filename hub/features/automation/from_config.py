@@ -6,12 +6,14 @@ import time
 from collections.abc import Iterator
 
 from hub.core.config.schema import Config
+from hub.core.dispatch.guests import guest
 from hub.core.errors import HubError
 from hub.core.store.outbox import Outbox
-from hub.features.automation.guests import guest
+from hub.features.automation.config import AutomationKeys, HeartbeatKeys
 from hub.features.automation.service import Automations
 from hub.features.automation.turns import has_heartbeat
 from hub.features.channels.contacts import Contacts
+from hub.features.home_assistant.config import HomeAssistantKeys
 from tools.automation.schedule import Schedule
 from tools.automation.spec import Action, Automation, Hook, Kind, Rule
 from tools.caller import LOCAL, Address, Caller, Principal
@@ -59,14 +61,14 @@ class ConfiguredAutomations:
             owner=True,
             language="en" if config.language == "auto" else config.language,
         )
-        for entry in config.rules:
+        for entry in AutomationKeys.of(config).rules:
             rule = Rule(**{name: getattr(entry, name) for name in Rule.model_fields})
-            if rule.when.entity and not config.home_assistant.url:
+            if rule.when.entity and not HomeAssistantKeys.of(config).home_assistant.url:
                 self.problems.append(f"The rule “{entry.name}” needs homeAssistant.url and token.")
             for item in self._build(config, "rule", entry.name, owner, entry.agent, entry.action):
                 yield item.model_copy(update={"rule": rule, "enabled": entry.enabled})
 
-        hooks = config.hooks
+        hooks = AutomationKeys.of(config).hooks
         hook = Hook(max_bytes=hooks.max_body_bytes, per_minute=hooks.per_minute)
         sender = guest("hook", "token", hooks.tools, config)
         for mapping in hooks.mappings:
@@ -75,7 +77,7 @@ class ConfiguredAutomations:
                 yield item.model_copy(update={"hook": hook})
 
         for agent in config.all_agents:
-            beat = config.agent(agent).settings.heartbeat
+            beat = HeartbeatKeys.of(config.agent(agent).settings).heartbeat
             if has_heartbeat(config, agent):
                 name = "Heartbeat" if agent == config.default_agent else f"Heartbeat of {agent}"
                 zone = beat.active_hours.timezone if beat.active_hours else None

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from starlette.requests import ClientDisconnect, Request
 
-from hub.features.automation.triggers import json_or_text, read_json
+from hub.core.json_input import json_or_text, read_json
 from tools.automation.spec import Hook
 from tools.automation.webhook import fingerprint
 

@@ -14,12 +14,13 @@ from starlette.responses import JSONResponse
 
 from hub.core.agent.turn_queue import QueueFull
 from hub.core.agent.turns import Inbound
+from hub.core.dispatch.guests import guest
 from hub.core.errors import HubError
 from hub.core.rate_limit import RateLimit
 from hub.core.store.database import StorageError
 from hub.core.store.outbox import Outbox
 from hub.features.automation import hook_auth
-from hub.features.automation.guests import guest
+from hub.features.automation.config import AutomationKeys
 from hub.features.automation.hook_auth import Rejected
 from hub.features.automation.service import Automations
 from hub.features.automation.throttle import MAX_CHAIN
@@ -78,7 +79,7 @@ class Hooks:
         name = request.path_params["name"].rstrip("/").lower()
         try:
             self._settings.refresh()
-            if not self._settings.current.hooks.enabled:
+            if not AutomationKeys.of(self._settings.current).hooks.enabled:
                 raise Rejected(404, "Hooks are switched off by hooks.enabled.")
             if "token" in request.query_params:
                 raise Rejected(400, "Send the token in the Authorization header, not in the URL.")
@@ -95,7 +96,7 @@ class Hooks:
         self._db.execute("DELETE FROM hook_requests WHERE at < ?", time.time() - KEYS_KEPT)
 
     def _shared_secret(self) -> str | None:
-        token = self._settings.current.hooks.token
+        token = AutomationKeys.of(self._settings.current).hooks.token
         return token and fingerprint(token)
 
     def _hook(self, name: str) -> Automation:
@@ -133,7 +134,7 @@ class Hooks:
 
     async def _built_in(self, request: Request, name: str) -> dict[str, object]:
         hook_auth.check_bearer(request, self._shared_secret())
-        limits = self._settings.current.hooks
+        limits = AutomationKeys.of(self._settings.current).hooks
         raw = await hook_auth.read_body(request, limits.max_body_bytes, "hooks.maxBodyBytes")
         body = _parse(Wake, raw) if name == "wake" else _parse(Task, raw)
 
@@ -174,13 +175,13 @@ class Hooks:
 
     def _caller(self, body: Body, conversation: str) -> Caller:
         config = self._settings.current
-        allowed = {name.lower() for name in config.hooks.allowed_agent_ids}
+        allowed = {name.lower() for name in AutomationKeys.of(config).hooks.allowed_agent_ids}
         if body.agent_id and not {"*", body.agent_id.lower()} & allowed:
             raise Rejected(
                 400, f"The agent {body.agent_id[:64]!r} is not in hooks.allowedAgentIds."
             )
         agent = config.agent(body.agent_id).id
-        principal = guest("hook", "token", config.hooks.tools, config)
+        principal = guest("hook", "token", AutomationKeys.of(config).hooks.tools, config)
         return Caller(
             principal=principal.model_copy(update={"via": ("webhook:token",)}),
             agent=agent,
@@ -195,7 +196,10 @@ class Hooks:
         )
 
     def _start_task(self, task: Task, run_id: str) -> None:
-        if task.session_key and not self._settings.current.hooks.allow_request_session_key:
+        if (
+            task.session_key
+            and not AutomationKeys.of(self._settings.current).hooks.allow_request_session_key
+        ):
             raise Rejected(
                 400, "sessionKey is refused unless hooks.allowRequestSessionKey is true."
             )

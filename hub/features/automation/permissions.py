@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from hub.core.config.settings import Settings
-from hub.core.policy.service import Policy
+from hub.core.dispatch.policy_service import Policy
 from hub.features.automation.store import Store
 from hub.features.channels.contacts import Contacts
 from hub.features.home_assistant.api import NOT_SET_UP, HomeAssistantApi
+from hub.features.home_assistant.config import HomeAssistantKeys
 from node_client.mqtt import matches
 from tools.automation.spec import TOOL_OF, Action, Automation, Step, Trigger
 from tools.automation.templates import templates_in
@@ -69,7 +70,7 @@ class Permissions:
         return self._is_open_topic(subject) if source == "mqtt" else subject == maker.id
 
     def _is_open_topic(self, topic: str) -> bool:
-        allowed = self._settings.current.home_assistant.mqtt.allow_topics
+        allowed = HomeAssistantKeys.of(self._settings.current).home_assistant.mqtt.allow_topics
         return any(matches(each, topic) for each in allowed)
 
     def state(self, item: Automation, entity_id: Any) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
+from hub.core.json_input import json_or_text
 from hub.features.automation import triggers
 from hub.features.automation.runner import Runner
 from hub.features.automation.store import Store
@@ -75,7 +76,7 @@ class Rules:
         if message.retain or topic.startswith("nodehub/") or len(message.payload) > MAX_PAYLOAD:
             return
         if watchers := self._watching("mqtt", topic, matches):
-            event = {"topic": topic, "payload": triggers.json_or_text(message.payload)}
+            event = {"topic": topic, "payload": json_or_text(message.payload)}
             depth = self._throttle.depth_of("mqtt", topic)
             for item, _ in watchers:
                 self._arrived(item, topic, event, depth)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
+from hub.features.automation.config import AutomationKeys
 from hub.features.automation.runner import CATCH_UP, Runner
 from hub.features.automation.store import Store
 from tools.automation import descriptions
@@ -77,7 +78,7 @@ class Scheduler:
     def _start_next(self) -> float:
         """Returns how long nothing more is due."""
         earliest = self._store.earliest()
-        if earliest is None or not self._settings.current.cron.enabled:
+        if earliest is None or not AutomationKeys.of(self._settings.current).cron.enabled:
             return LONGEST_SLEEP
         job, due = earliest
         now = time.time()

@@ -16,6 +16,7 @@ from hub.core.dispatch.coercion import Templated
 from hub.core.dispatch.dispatcher import Denied, Dispatcher, Invalid
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.providers.catalog import Catalog
+from hub.features.automation.config import AutomationKeys
 from hub.features.automation.executor import Executor
 from hub.features.automation.permissions import Permissions
 from hub.features.automation.rules import Rules
@@ -60,9 +61,9 @@ class Automations:
 
     def switched_off(self, kind: Kind) -> str | None:
         config = self.settings.current
-        if kind == "job" and not config.cron.enabled:
+        if kind == "job" and not AutomationKeys.of(config).cron.enabled:
             return "It would never run, as cron.enabled is false."
-        if kind == "hook" and not config.hooks.enabled:
+        if kind == "hook" and not AutomationKeys.of(config).hooks.enabled:
             return "It could never be called, as hooks.enabled is false."
         return None
 
@@ -109,7 +110,11 @@ class Automations:
             self.rules.refresh()
 
     def next_run(self, item: Automation) -> float | None:
-        return self.store.next_run(item) if self.settings.current.cron.enabled else None
+        return (
+            self.store.next_run(item)
+            if AutomationKeys.of(self.settings.current).cron.enabled
+            else None
+        )
 
     def history(self, item: Automation, limit: int) -> list[Run]:
         return self.store.history(item, limit)

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from hub.core.config.settings import ConfigChanged
 from hub.core.hub import Hub
 from hub.core.status import Health
+from hub.features.automation.config import AutomationKeys
 from hub.features.automation.executor import Executor
 from hub.features.automation.from_config import ConfiguredAutomations
 from hub.features.automation.hooks import Hooks
@@ -23,6 +24,7 @@ from hub.features.channels.contacts import Contacts
 from hub.features.home_assistant.api import HomeAssistantApi
 from hub.features.home_assistant.broker import HouseBroker
 from hub.features.nodes.service import Nodes
+from hub.features.web.config import WebToolKeys
 from tools.automation.cron import cron
 from tools.automation.rule import rule
 from tools.automation.spec import Automation
@@ -60,11 +62,13 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         cron.using(automations),
         rule.using(automations),
         webhook.using(
-            automations, lambda: AddressRule(settings.current.tools.web.allow_hosts), events
+            automations,
+            lambda: AddressRule(WebToolKeys.of(settings.current.tools).web.allow_hosts),
+            events,
         ),
     )
     hub.situation.add(JobSituation(automations.store).find, in_note=False)
-    for prefix in {"/hooks", settings.current.hooks.path}:
+    for prefix in {"/hooks", AutomationKeys.of(settings.current).hooks.path}:
         hub.http.route("POST", prefix + "/{name:path}", hooks.handle, who="public")
     hub.status.add(health)
     automations.runner.recover()

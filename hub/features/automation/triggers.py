@@ -1,6 +1,5 @@
 """Whether something that happened is what a trigger waits for, and the event that a rule sees."""
 
-import json
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,41 +7,6 @@ from typing import Any
 from tools.automation.spec import SPOKEN_STATES, Trigger
 from tools.events import NodeEvent, ProcessEnded
 from tools.home.house import NO_VALUE, StateChanged
-
-MAX_NESTING = 32
-_DECODER = json.JSONDecoder(parse_constant=str)
-
-
-def read_json(text: str) -> Any:
-    """Raises ValueError, also for JSON that is nested too deeply to be stored."""
-    too_deep = f"it is nested more than {MAX_NESTING} levels deep"
-    try:
-        value = _DECODER.decode(text)
-    except RecursionError:
-        raise ValueError(too_deep) from None
-    if text.count("{") + text.count("[") > MAX_NESTING and _is_too_deep(value):
-        raise ValueError(too_deep)
-    if "\\ud" in text.lower():  # Half of a surrogate pair cannot be stored either.
-        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-    return value
-
-
-def _is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(MAX_NESTING):
-        containers = [each for each in level if isinstance(each, dict | list)]
-        level = [
-            v for each in containers for v in (each.values() if isinstance(each, dict) else each)
-        ]
-    return bool(level)
-
-
-def json_or_text(body: bytes) -> Any:
-    text = body.decode("utf-8-sig", errors="replace")
-    try:
-        return read_json(text)
-    except ValueError:
-        return text
 
 
 def in_range(trigger: Trigger, value: object) -> bool:

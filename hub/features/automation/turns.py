@@ -11,6 +11,7 @@ from hub.core.config.settings import Settings
 from hub.core.store.database import Database
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
+from hub.features.automation.config import HeartbeatKeys
 from tools.caller import Caller
 from tools.contract import File
 
@@ -21,8 +22,11 @@ MAX_MENTION = 1500
 
 def has_heartbeat(config: Config, agent: str) -> bool:
     """One under `agents.defaults` is for the default agent alone, so that it is paid for once."""
-    is_meant = agent == config.default_agent or config.agents.located()[agent][1].heartbeat.every
-    return bool(is_meant and config.agent(agent).settings.heartbeat.every)
+    is_meant = (
+        agent == config.default_agent
+        or HeartbeatKeys.of(config.agents.located()[agent][1]).heartbeat.every
+    )
+    return bool(is_meant and HeartbeatKeys.of(config.agent(agent).settings).heartbeat.every)
 
 
 class UnattendedTurns:

@@ -8,7 +8,7 @@ from pydantic import Field
 from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound
 from hub.core.api.responses import ApiError, Body
-from hub.core.policy.service import Policy
+from hub.core.dispatch.policy_service import Policy
 from hub.core.rate_limit import RateLimit
 from hub.features.canvas.store import Canvas
 from tools.caller import Caller, Principal

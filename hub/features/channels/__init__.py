@@ -1,1 +1,14 @@
 """Chat apps: access rules, queues and splitting once, and a thin bridge for each platform."""
+
+# Each is a module in `platforms/` with a `PLATFORM`.
+PLATFORMS = (
+    "telegram",
+    "slack",
+    "discord",
+    "whatsapp",
+    "matrix",
+    "mqtt",
+)
+SURFACES = PLATFORMS
+
+TOOLS = ("tools.messaging.message:message",)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from hub.core.config.channel_names import config_path, is_listed, platform_of
-from hub.core.config.sections.channels import PLATFORMS, Account, Chat, Group, Guild
 from hub.core.config.settings import Settings
 from hub.core.policy.decide import Blocks
+from hub.features.channels import PLATFORMS
+from hub.features.channels.account import Account, Chat, Group, Guild
 from hub.features.channels.bridge import Incoming
+from hub.features.channels.config import ChannelKeys
 from hub.features.channels.linked_accounts import LinkedAccounts
+from hub.features.channels.names import config_path, is_listed, platform_of
 from hub.features.channels.store import ChatStore
 from tools.caller import Caller, Principal
 
@@ -29,7 +31,7 @@ class Access:
         self._chat_store = chat_store
 
     def account(self, channel: str) -> Account | None:
-        return self._settings.current.channels.active.get(channel)
+        return ChannelKeys.of(self._settings.current).channels.active.get(channel)
 
     def is_owner(self, platform: str, sender: str) -> bool:
         person = self._people.find(platform, sender)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from hub.core.agent.slash_commands import Command
-from hub.core.config.channel_names import platform_of
 from hub.core.config.settings import Settings
 from hub.core.escaping import visible
 from hub.core.rate_limit import RateLimit
@@ -17,6 +16,7 @@ from hub.core.store.outbox import Outbox
 from hub.features.channels.access import Access
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.linking import Linking
+from hub.features.channels.names import platform_of
 from hub.features.channels.senders import Senders
 from hub.features.channels.store import ChatStore
 from tools.translation import Strings

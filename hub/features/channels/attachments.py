@@ -12,6 +12,7 @@ from hub.core.store.database import StorageError
 from hub.core.store.media import MediaStore
 from hub.features.channels.bridge import MB, Attachment, ChannelError, Incoming, TryLater
 from hub.features.channels.channel import Channel, backoff
+from hub.features.channels.config import ChannelKeys
 from tools.caller import Principal
 from tools.contract import File
 from tools.translation import Strings
@@ -44,7 +45,10 @@ class Downloader:
             fetched.problems.append(say(STRINGS["attachment.too_many"], count=MAX_FILES))
         for attachment in message.attachments[:MAX_FILES]:
             name = visible(PurePosixPath(attachment.name.replace("\\", "/")).name[-120:]) or "file"
-            if attachment.voice and self._settings.current.channels.transcription is None:
+            if (
+                attachment.voice
+                and ChannelKeys.of(self._settings.current).channels.transcription is None
+            ):
                 fetched.problems.append(say(STRINGS["attachment.no_transcription"]))
                 continue
             lead = say(STRINGS["attachment.unreadable"], name=code_span(name))
@@ -80,7 +84,9 @@ class Downloader:
         data = await channel.use(lambda bridge: bridge.download(attachment), 300)
         if len(data) > limit:
             raise too_large
-        if attachment.voice and (settings := self._settings.current.channels.transcription):
+        if attachment.voice and (
+            settings := ChannelKeys.of(self._settings.current).channels.transcription
+        ):
             module = await asyncio.to_thread(
                 importlib.import_module, "hub.features.channels.transcription"
             )

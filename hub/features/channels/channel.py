@@ -1,19 +1,18 @@
 """One configured account: keeps its bridge connected, and answers the bridge's questions."""
 
 import asyncio
-import importlib
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TypeVar
 
-from hub.core.config.channel_names import platform_of
-from hub.core.config.sections.channels import Account
 from hub.core.config.settings import Settings
 from hub.core.store.database import Database, StorageError
 from hub.core.tasks import Tasks
+from hub.features.channels.account import Account
 from hub.features.channels.backlog import Backlog
 from hub.features.channels.bridge import (
     Bridge,
@@ -23,7 +22,10 @@ from hub.features.channels.bridge import (
     LoginRefused,
     TryLater,
 )
-from hub.features.channels.extras import explain_missing
+from hub.features.channels.config import ChannelKeys
+from hub.features.channels.missing_libraries import explain_missing
+from hub.features.channels.names import platform_of
+from hub.features.channels.platform import platform_named
 from hub.features.channels.store import ChatStore
 from node_client.backoff import Backoff
 from node_client.mqtt import MqttClient
@@ -32,14 +34,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RETRY = Backoff(0.5, 60, jitter=0.2)
-_BRIDGES = {
-    "telegram": "TelegramBridge",
-    "slack": "SlackBridge",
-    "discord": "DiscordBridge",
-    "whatsapp": "WhatsAppBridge",
-    "matrix": "MatrixBridge",
-    "mqtt": "MqttBridge",
-}
 
 
 def backoff(failures: int, error: Exception) -> float:
@@ -95,13 +89,12 @@ class Channel:
             await asyncio.sleep(backoff(failures, problem) * (1 if is_passing else 5))
 
     def _build(self, account: Account) -> Bridge:
-        platform = platform_of(self.name)
+        make = platform_named(platform_of(self.name)).bridge
         try:
-            module = importlib.import_module(f"hub.features.channels.bridges.{platform}")
+            bridge: Bridge = (resolve_name(make) if isinstance(make, str) else make)(account, self)
         except ImportError as error:
-            accounts = self._shared.settings.current.channels.active
+            accounts = ChannelKeys.of(self._shared.settings.current).channels.active
             raise ChannelError(explain_missing(error, accounts)) from error
-        bridge: Bridge = getattr(module, _BRIDGES[platform])(account, self)
         return bridge
 
     async def ready(self) -> Bridge:

@@ -3,13 +3,15 @@
 import re
 
 from hub.core.agent.situation import Findings
-from hub.core.config.channel_names import PERSON_IDS, clean_id, platform_of
-from hub.core.config.sections.channels import PLATFORMS
 from hub.core.config.settings import Settings
 from hub.core.store.outbox import Outbox
+from hub.features.channels import PLATFORMS
 from hub.features.channels.access import Access
+from hub.features.channels.config import ChannelKeys
 from hub.features.channels.delivery import USER
 from hub.features.channels.linked_accounts import LinkedAccounts
+from hub.features.channels.names import clean_id, platform_of
+from hub.features.channels.platform import platform_named
 from hub.features.channels.store import ChatStore
 from tools.caller import LOCAL, Address, Caller
 from tools.contract import Refused, ToolError
@@ -18,14 +20,6 @@ from tools.suggestions import nearest
 from tools.utterance import Utterance
 
 _MOST_NAMED = 5
-_GROUP_IDS = {
-    "telegram": r"-\d+|@\w+",
-    "slack": r"[CGD][A-Z0-9]+",
-    "discord": r"\d+",
-    "whatsapp": r"[\d-]+@g\.us",
-    "matrix": r"!\S+",
-    "mqtt": r"(?!)",
-}
 
 
 class Contacts:
@@ -47,7 +41,7 @@ class Contacts:
         """Why nothing could be delivered there, as the config stands."""
         if address.channel == LOCAL or self._access.account(address.channel):
             return None
-        active = ", ".join(self._settings.current.channels.active) or "none"
+        active = ", ".join(ChannelKeys.of(self._settings.current).channels.active) or "none"
         return (
             f'The channel "{address.channel}" is not set up (there are: {active}). '
             "Add it under `channels` in the config."
@@ -105,7 +99,7 @@ class Contacts:
             address = Address(channel=group.channel, chat=group.chat, group=True)
             names.setdefault(group.name.casefold(), []).append(address)
         names["owner"] = [self._outbox.owner().address]
-        for name, written in self._settings.current.channels.contacts.items():
+        for name, written in ChannelKeys.of(self._settings.current).channels.contacts.items():
             channel, _, chat = written.partition(":")
             if contact := self._parse(channel, chat):
                 names[name.casefold()] = [contact]
@@ -127,7 +121,7 @@ class Contacts:
         address = named[0] if named else None
         meant = next(((target, name) for name in nearest(target, names)), None)
         if address is None:
-            active = list(self._settings.current.channels.active)
+            active = list(ChannelKeys.of(self._settings.current).channels.active)
             channel = channel or (here.channel if here.channel in active else None)
             if channel is None and len(active) != 1:
                 advice = f"If it is a chat id, say which channel: {', '.join(active)}."
@@ -149,7 +143,8 @@ class Contacts:
 
     def _parse(self, channel: str, target: str) -> Address | None:
         platform = platform_of(channel)
-        person, group = PERSON_IDS[platform], _GROUP_IDS[platform]
+        ids = platform_named(platform)
+        person, group = ids.person_id, ids.group_target or ids.account.group_id
         written, _, thread = target.partition(":topic:")
         kind = re.match(r"(user|channel|group|room|chat):", written)
         bare = written[kind.end() :] if kind else written

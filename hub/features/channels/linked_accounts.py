@@ -7,8 +7,8 @@ import time
 import unicodedata
 from dataclasses import dataclass
 
-from hub.core.config.channel_names import platform_of
 from hub.core.store.database import Database
+from hub.features.channels.names import platform_of
 
 CODE_SECONDS = 3600
 MAX_LIVE_CODES = 3

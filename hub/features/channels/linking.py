@@ -2,7 +2,6 @@
 
 import logging
 
-from hub.core.config.channel_names import clean_id, config_path, platform_of
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError, suggest
 from hub.core.escaping import code_span
@@ -10,8 +9,10 @@ from hub.core.rate_limit import RateLimit
 from hub.core.store.outbox import Outbox
 from hub.features.channels.access import Access
 from hub.features.channels.bridge import Incoming
+from hub.features.channels.config import ChannelKeys
 from hub.features.channels.contacts import Contacts
 from hub.features.channels.linked_accounts import Invitation, LinkedAccounts, Person, code_in
+from hub.features.channels.names import clean_id, config_path, platform_of
 from hub.features.channels.senders import Senders
 from hub.features.channels.store import ChatStore
 from tools.caller import LOCAL
@@ -48,7 +49,9 @@ class Linking:
 
     def advice(self) -> str:
         """For the start-up text, while the chat apps have no owner."""
-        can_link = any(map(self.takes_codes, self._settings.current.channels.active))
+        can_link = any(
+            map(self.takes_codes, ChannelKeys.of(self._settings.current).channels.active)
+        )
         if can_link and self._outbox.owner().address.channel == LOCAL:
             return "No chat account is an owner yet. For a code to send to the bot: nodehub link"
         return ""
@@ -60,7 +63,7 @@ class Linking:
 
     def why_no_codes(self) -> str:
         """What to do when no channel takes a code."""
-        active = self._settings.current.channels.active
+        active = ChannelKeys.of(self._settings.current).channels.active
         if closed := next((name for name in active if platform_of(name) != "mqtt"), None):
             return (
                 f"A code is sent in a private chat, but {config_path(closed)}.dmPolicy is "
@@ -139,7 +142,7 @@ class Linking:
         candidates = [(one.channel, one.sender) for one in self._people.linked() if one.owner]
         candidates += [
             (name, clean_id(platform_of(name), entry))
-            for name in self._settings.current.channels.active
+            for name in ChannelKeys.of(self._settings.current).channels.active
             for entry in self._access.owners(platform_of(name))
         ]
         for name, sender in candidates:

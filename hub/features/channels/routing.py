@@ -1,14 +1,18 @@
 """Which agent hears a message, in which session."""
 
-from hub.core.config.channel_names import clean_id, platform_of
 from hub.core.config.schema import Config
-from hub.core.config.sections.channels import Match
 from hub.features.channels.bridge import Incoming
+from hub.features.channels.config import ChannelKeys, Match
+from hub.features.channels.names import clean_id, platform_of
 
 
 def agent_for(config: Config, channel: str, message: Incoming) -> str:
     """The most specific binding wins, and among equals the first."""
-    matching = [binding for binding in config.bindings if _matches(binding.match, channel, message)]
+    matching = [
+        binding
+        for binding in ChannelKeys.of(config).bindings
+        if _matches(binding.match, channel, message)
+    ]
     best = max(matching, key=lambda binding: _specificity(binding.match), default=None)
     return best.agent_id if best else config.default_agent
 

@@ -13,7 +13,6 @@ from hub.features.channels.admission import Admission
 from hub.features.channels.attachments import Downloader
 from hub.features.channels.channel import Channel, ChannelServices
 from hub.features.channels.chat_queues import ChatQueues
-from hub.features.channels.commands import AccessCommands
 from hub.features.channels.contacts import Contacts
 from hub.features.channels.delivery import Delivery
 from hub.features.channels.intake import Intake
@@ -22,6 +21,7 @@ from hub.features.channels.linking import Linking
 from hub.features.channels.messenger import Messenger
 from hub.features.channels.routes import Routes
 from hub.features.channels.senders import Senders
+from hub.features.channels.slash_commands import AccessCommands
 from hub.features.channels.store import ChatStore
 from hub.features.channels.supervisor import Supervisor
 from hub.features.channels.typing_indicator import TypingIndicator

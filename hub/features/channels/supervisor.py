@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hub.core.config.sections.channels import Account
 from hub.core.status import Health
 from hub.core.tasks import Tasks
+from hub.features.channels.account import Account
 from hub.features.channels.channel import Channel, ChannelServices
+from hub.features.channels.config import ChannelKeys
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Supervisor:
         self._running: dict[str, _Running] = {}
 
     def apply(self) -> None:
-        accounts = self._shared.settings.current.channels.active
+        accounts = ChannelKeys.of(self._shared.settings.current).channels.active
         for name in self._running.keys() - accounts.keys():
             self._running[name].task.cancel()
             self._running[name] = _Running((), self._running[name].task)
@@ -59,7 +60,10 @@ class Supervisor:
             await asyncio.wait(tasks, timeout=5)
 
     def active(self) -> list[Channel]:
-        return [self._channels[name] for name in self._shared.settings.current.channels.active]
+        return [
+            self._channels[name]
+            for name in ChannelKeys.of(self._shared.settings.current).channels.active
+        ]
 
     def health(self) -> list[Health]:
         return [

@@ -4,8 +4,8 @@ import asyncio
 
 import httpx
 
-from hub.core.config.sections.channels import Transcription
 from hub.features.channels.bridge import ChannelError, TryLater
+from hub.features.channels.config import Transcription
 
 
 async def transcribe(settings: Transcription, name: str, mime: str, audio: bytes) -> str:

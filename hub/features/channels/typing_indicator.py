@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hub.core.agent.events import ToolFinished, ToolStarted, TurnEvent
-from hub.core.config.channel_names import platform_of
 from hub.core.config.settings import Settings
+from hub.core.dispatch.policy_service import Policy
 from hub.core.escaping import code_block, code_span, describe_call
-from hub.core.policy.service import Policy
 from hub.core.store.outbox import Outbox
 from hub.core.tasks import Tasks
 from hub.features.channels.bridge import Bridge, ChannelError, Draft, TryLater
 from hub.features.channels.channel import Channel
 from hub.features.channels.chat_queues import ChatQueues
+from hub.features.channels.config import ChannelKeys
 from hub.features.channels.delivery import located, send
+from hub.features.channels.names import platform_of
 from hub.features.channels.store import ChatStore
 from tools.caller import Address
 from tools.translation import Strings
@@ -94,7 +95,7 @@ class TypingIndicator:
 
     async def show_call(self, event: ToolStarted) -> None:
         to, turn, call = event.caller.address, self._turns.get(event.turn), event.call
-        account = self._settings.current.channels.active.get(to.channel)
+        account = ChannelKeys.of(self._settings.current).channels.active.get(to.channel)
         if not (turn and account and account.progress) or call.name == "message":
             return
         decision = self._policy.decisions(event.caller).get(call.name)

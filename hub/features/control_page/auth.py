@@ -11,6 +11,7 @@ from starlette.responses import Response
 from hub.core.api.responses import ApiError
 from hub.core.api.server import Handler, Http, HttpAccess, Who
 from hub.core.config.settings import Settings
+from hub.features.control_page.config import ControlPageKeys
 from hub.features.control_page.sign_in import SignIns
 from tools.caller import Language, Principal
 
@@ -53,11 +54,11 @@ class PageAuth:
     def _check(self, request: Request) -> None:
         self._settings.refresh()
         gateway = self._settings.current.gateway
-        if not gateway.control_ui.enabled:
+        if not ControlPageKeys.of(gateway).control_ui.enabled:
             raise ApiError(404, "not_found", "The page is off; see gateway.controlUi.enabled.")
         listed = [
             urlsplit(url.lower())
-            for url in (gateway.public_url, *gateway.control_ui.allowed_origins)
+            for url in (gateway.public_url, *ControlPageKeys.of(gateway).control_ui.allowed_origins)
             if url
         ]
         host = request.headers.get("host", "").lower()

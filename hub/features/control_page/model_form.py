@@ -14,19 +14,19 @@ from starlette.responses import JSONResponse, Response
 from hub.core.api.responses import ApiError, Body, read_body
 from hub.core.bus.events import Events
 from hub.core.config import loading
-from hub.core.config.known_providers import KNOWN_PROVIDERS
 from hub.core.config.models import ModelChoice, check_url
 from hub.core.config.settings import Settings
 from hub.core.errors import ConfigError, HubError
 from hub.core.home import Home
+from hub.core.known_providers import KNOWN_PROVIDERS
 from hub.core.providers.catalog import Catalog
 from hub.core.providers.discovery import model_names
 from hub.core.providers.endpoint import entry_name
 from hub.core.tasks import Tasks
+from hub.features.config_editor import config_file
+from hub.features.config_editor.json5_edit import KeyPath
 from hub.features.control_page.auth import PageAuth
-from hub.features.operations import config_file
-from hub.features.operations.config_edit import KeyPath
-from hub.features.operations.model_test import Trial, sees_pictures, try_model
+from hub.features.model_check.trial import Trial, sees_pictures, try_model
 
 
 class ModelForm(Body):

@@ -12,10 +12,10 @@ from hub.core.api.responses import Body, read_body
 from hub.core.config.settings import Settings
 from hub.core.home import Home
 from hub.core.store.database import Database
+from hub.features.config_editor import config_file
+from hub.features.config_editor.json5_edit import KeyPath
 from hub.features.control_page.auth import PageAuth
 from hub.features.control_page.model_form import ModelChooser
-from hub.features.operations import config_file
-from hub.features.operations.config_edit import KeyPath
 
 DONE = "first_run_done"
 

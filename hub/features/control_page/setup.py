@@ -10,17 +10,18 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from hub.core.api.files import Files
-from hub.core.config.known_providers import KINDS
 from hub.core.hub import Hub
+from hub.core.known_providers import KINDS
 from hub.features.control_page import assets, settings
 from hub.features.control_page.auth import PageAuth
+from hub.features.control_page.config import ControlPageKeys
 from hub.features.control_page.conversation import Conversation
 from hub.features.control_page.sign_in import SignIns
 from hub.features.control_page.sign_in_routes import SignInRoutes
 from hub.features.control_page.vision_check import VisionCheck
+from hub.features.disk_space.free_space import low_space
 from hub.features.nodes.addresses import HubAddresses
 from hub.features.nodes.service import Nodes
-from hub.features.operations.disk_space import low_space
 
 
 @asynccontextmanager
@@ -45,7 +46,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         "GET", "/api/page/sight", VisionCheck(hub.http, hub.settings, hub.sessions, hub.models)
     )
     gate.route("GET", "/api/page/state", partial(_state, hub))
-    if gateway.control_ui.enabled:
+    if ControlPageKeys.of(gateway).control_ui.enabled:
         hub.status.greetings.insert(0, routes.greeting)
     yield
 

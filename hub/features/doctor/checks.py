@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from hub.cli.client import HubClient
 from hub.core.bus.events import Events
+from hub.core.cli_support.hub_client import HubClient
 from hub.core.config.secrets import MASK
 from hub.core.config.settings import Settings
 from hub.core.errors import ConfigError, HubError

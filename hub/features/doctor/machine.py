@@ -9,9 +9,11 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 from pathlib import Path
 
+from hub.features.disk_space.free_space import free_bytes, low_space
 from hub.features.doctor.finding import CheckContext, Finding
-from hub.features.operations.disk_space import free_bytes, low_space
+from hub.features.runtime.config import SandboxKeys
 from hub.features.runtime.settings import usual_backend
+from hub.features.web.config import WebKeys
 from tools.ui.browser.chromium import INSTALL_ADVICE, find_browser
 
 _TRIALS = {
@@ -62,7 +64,7 @@ async def _complaint(*argv: str) -> str | None:
 
 
 async def browser(subject: CheckContext) -> AsyncIterator[Finding]:
-    settings = subject.config.browser
+    settings = WebKeys.of(subject.config).browser
     if settings.enabled is False:
         yield Finding("Browser", "skip", "Off in browser.enabled.")
         return
@@ -87,7 +89,7 @@ async def _playwrights_own() -> str | None:
 
 
 async def sandbox(subject: CheckContext) -> AsyncIterator[Finding]:
-    boxes = [agent.settings.sandbox for agent in subject.config.all_agents.values()]
+    boxes = [SandboxKeys.of(agent.settings).sandbox for agent in subject.config.all_agents.values()]
     backends = {box.backend or usual_backend(box) for box in boxes if box.mode != "off"}
     if not backends:
         yield Finding("Sandbox", "skip", "Off in sandbox.mode; commands run on this machine.")

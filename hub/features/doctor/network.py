@@ -7,10 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 from cryptography import x509
 
-from hub.core.api.server import bind
 from hub.core.errors import HubError
+from hub.core.sockets import bind
 from hub.features.doctor.finding import CheckContext, Finding
 from hub.features.nodes.certificates import configured_path
+from hub.features.nodes.config import NodeGatewayKeys, NodeKeys
 from node_client.addresses import lan_addresses
 from node_client.broker import Broker
 from node_client.mqtt import MqttClient
@@ -30,7 +31,7 @@ async def hub(subject: CheckContext) -> AsyncIterator[Finding]:
             yield Finding("Nodes", "warn", f"{nodes.summary}. Check their power and network.")
         return
     try:
-        for offset in range(2 if subject.config.mqtt.url else 3):
+        for offset in range(2 if NodeKeys.of(subject.config).mqtt.url else 3):
             bind(gateway.host, gateway.port + offset).close()
     except HubError as error:
         yield Finding("Hub", "fail", str(error))
@@ -52,7 +53,7 @@ async def broker_problem(subject: CheckContext, url: str, ca_file: str | None) -
 
 
 async def broker(subject: CheckContext) -> AsyncIterator[Finding]:
-    mqtt = subject.config.mqtt
+    mqtt = NodeKeys.of(subject.config).mqtt
     if not mqtt.url:
         live = (subject.live or {}).get("Broker")
         if live and not live.ok:
@@ -74,7 +75,7 @@ async def mdns(subject: CheckContext) -> AsyncIterator[Finding]:
     by_hand = "or pair computers with --hub and set discovery.address."
     if config.gateway.bind == "loopback":
         yield Finding("mDNS", "skip", 'No other device can connect until gateway.bind is "lan".')
-    elif config.discovery.mdns.mode == "off":
+    elif NodeKeys.of(config).discovery.mdns.mode == "off":
         yield Finding("mDNS", "skip", "Off in discovery.mdns.mode. Computers pair with --hub.")
     elif not (addresses := lan_addresses()):
         yield Finding("mDNS", "warn", "This machine has no network address. Connect it.")
@@ -107,7 +108,7 @@ async def _hears_hub(addresses: list[str], port: int, running: bool) -> bool:
 
 
 async def certificate(subject: CheckContext) -> AsyncIterator[Finding]:
-    tls = subject.config.gateway.tls
+    tls = NodeGatewayKeys.of(subject.config.gateway).tls
     path = key = subject.home.keys / "server.pem"
     fix = "Check the clock, then restart the hub, which issues a new one."
     if tls.cert_path:

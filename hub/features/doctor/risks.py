@@ -2,12 +2,15 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 
-from hub.core.config.channel_names import platform_of
 from hub.core.config.schema import Agent, Config
-from hub.core.config.sections.channels import Account
 from hub.core.policy.decide import decide
 from hub.core.policy.names import GROUPS, opens
+from hub.features.automation.config import AutomationKeys
+from hub.features.channels.account import Account
+from hub.features.channels.config import ChannelKeys
+from hub.features.channels.names import platform_of
 from hub.features.doctor.finding import CheckContext, Finding
+from hub.features.runtime.config import RuntimeToolKeys, SandboxKeys
 from hub.features.runtime.settings import exec_mode
 from tools.caller import Principal
 
@@ -26,7 +29,7 @@ async def risky_mixes(subject: CheckContext) -> AsyncIterator[Finding]:
 
 
 def _risks(config: Config) -> Iterator[str]:
-    for name, account in config.channels.active.items():
+    for name, account in ChannelKeys.of(config).channels.active.items():
         if _lets_strangers_in(account):
             yield from _open_channel(config, name, account)
     owner = Principal(surface="cli", sender="owner", owner=True)
@@ -37,7 +40,9 @@ def _risks(config: Config) -> Iterator[str]:
                 f'The agent "{agent.id}" reads the web and runs any command unasked, so a web page '
                 'could steer it. Set tools.exec.mode to "ask", or sandbox.mode to "all".'
             )
-    if config.hooks.enabled and opens(config.hooks.tools, "exec"):
+    if AutomationKeys.of(config).hooks.enabled and opens(
+        AutomationKeys.of(config).hooks.tools, "exec"
+    ):
         yield "Whoever holds hooks.token can run commands. Take exec out of hooks.tools."
     gateway = config.gateway
     if gateway.bind == "lan" and gateway.http.allow_lan:
@@ -57,7 +62,9 @@ def _lets_strangers_in(account: Account) -> bool:
 
 def _open_channel(config: Config, name: str, account: Account) -> Iterator[str]:
     platform = platform_of(name)
-    bindings = [binding for binding in config.bindings if binding.match.channel == platform]
+    bindings = [
+        binding for binding in ChannelKeys.of(config).bindings if binding.match.channel == platform
+    ]
     agents = [binding.agent_id for binding in bindings]
     whole = ("*", name.partition("/")[2] or "default")
     if not any(
@@ -67,7 +74,7 @@ def _open_channel(config: Config, name: str, account: Account) -> Iterator[str]:
         agents.append(config.default_agent)
     for agent in map(config.agent, agents):
         stranger = Principal(surface=platform, sender="stranger")
-        boxed = _CONTAINED if agent.settings.sandbox.mode != "off" else ()
+        boxed = _CONTAINED if SandboxKeys.of(agent.settings).sandbox.mode != "off" else ()
         tools = _allowed(agent, stranger, [t for t in _POWERFUL if t not in boxed], account)
         if tools:
             yield (
@@ -86,5 +93,9 @@ def _allowed(
 
 
 def _runs_anything(agent: Agent) -> bool:
-    mode, always_asks = exec_mode([block.exec for _, block in agent.tool_blocks])
-    return mode == "full" and not always_asks and agent.settings.sandbox.mode != "all"
+    mode, always_asks = exec_mode(
+        [RuntimeToolKeys.of(block).exec for _, block in agent.tool_blocks]
+    )
+    return (
+        mode == "full" and not always_asks and SandboxKeys.of(agent.settings).sandbox.mode != "all"
+    )

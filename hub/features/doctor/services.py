@@ -4,14 +4,16 @@ import asyncio
 import importlib
 from collections.abc import AsyncIterator
 
-from hub.core.config.channel_names import platform_of
 from hub.core.errors import HubError
 from hub.core.providers.catalog import Catalog
-from hub.features.channels.extras import explain_missing
+from hub.features.channels.config import ChannelKeys
+from hub.features.channels.missing_libraries import explain_missing
+from hub.features.channels.names import platform_of
 from hub.features.doctor.finding import CheckContext, Finding
 from hub.features.doctor.network import broker_problem
 from hub.features.home_assistant.api import sign_in
-from hub.features.operations.model_test import try_model
+from hub.features.home_assistant.config import HomeAssistantKeys
+from hub.features.model_check.trial import try_model
 from tools.contract import ToolError
 
 
@@ -40,7 +42,7 @@ async def models(subject: CheckContext) -> AsyncIterator[Finding]:
 
 async def channels(subject: CheckContext) -> AsyncIterator[Finding]:
     """Only the hub itself may log in: a second client would take its messages."""
-    accounts = subject.config.channels.active
+    accounts = ChannelKeys.of(subject.config).channels.active
     if not accounts:
         yield Finding("Channels", "skip", "None is set up in `channels`.")
     for name in accounts:
@@ -61,7 +63,7 @@ async def channels(subject: CheckContext) -> AsyncIterator[Finding]:
 
 
 async def home_assistant(subject: CheckContext) -> AsyncIterator[Finding]:
-    check, settings = "Home Assistant", subject.config.home_assistant
+    check, settings = "Home Assistant", HomeAssistantKeys.of(subject.config).home_assistant
     if not settings.url and not settings.mqtt.url:
         yield Finding(check, "skip", "Not set up in `homeAssistant`.")
     if settings.url:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from hub.core.config.sections.homeassistant import HomeAssistant
+from hub.features.home_assistant.config import HomeAssistant
 from node_client.backoff import Backoff
 from tools.contract import ToolError
 from tools.events import Topics

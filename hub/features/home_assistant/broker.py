@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
-from hub.core.config.sections.homeassistant import HomeAssistant
+from hub.features.home_assistant.config import HomeAssistant
 from node_client.mqtt import MqttClient, MqttMessage
 from tools.contract import ToolError
 from tools.home.mqtt_overlap import disjoint

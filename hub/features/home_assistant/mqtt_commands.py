@@ -8,11 +8,12 @@ from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound
 from hub.core.config.settings import Settings
 from hub.core.dispatch.dispatcher import Dispatcher
+from hub.core.dispatch.guests import guest
 from hub.core.errors import HubError
+from hub.core.json_input import json_or_text
 from hub.core.rate_limit import RateLimit
-from hub.features.automation.guests import guest
-from hub.features.automation.triggers import json_or_text
 from hub.features.home_assistant import mqtt_discovery
+from hub.features.home_assistant.config import HomeAssistantKeys
 from hub.features.home_assistant.mqtt_discovery import HUB, Topics
 from hub.features.home_assistant.state_publisher import StatePublisher
 from node_client.mqtt import MqttClient, MqttMessage
@@ -65,7 +66,7 @@ class MqttCommands:
             await self._ask(text, request)
 
     def _is_exposed(self, device: str, action: str) -> bool:
-        expose = self._settings.current.home_assistant.expose
+        expose = HomeAssistantKeys.of(self._settings.current).home_assistant.expose
         if device == HUB:
             return action == "ask" and expose.ask
         nodes = (node for node in self._nodes.all() if node.id == device)
@@ -73,7 +74,7 @@ class MqttCommands:
 
     def _caller(self, tools: tuple[str, ...]) -> Caller:
         config = self._settings.current
-        agent = config.agent(config.home_assistant.expose.agent).id
+        agent = config.agent(HomeAssistantKeys.of(config).home_assistant.expose.agent).id
         session = f"agent:{agent}:homeassistant"
         return Caller(
             principal=guest("homeassistant", "mqtt", tools, config),
@@ -95,7 +96,9 @@ class MqttCommands:
 
     async def _ask(self, question: str, request: str) -> None:
         try:
-            caller = self._caller(self._settings.current.home_assistant.expose.tools)
+            caller = self._caller(
+                HomeAssistantKeys.of(self._settings.current).home_assistant.expose.tools
+            )
             turn = self._turns.submit(
                 Inbound(caller=caller, text=question, key=request, deliver=False)
             )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from hub.core.config.sections.homeassistant import Expose
+from hub.features.home_assistant.config import Expose
 from tools.nodes.link import NodeInfo
 
 HUB = "hub"

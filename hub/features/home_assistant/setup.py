@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from hub.core.api.server import HttpAccess, same_secret
-from hub.core.config.sections.homeassistant import HomeAssistant, HouseMqtt
 from hub.core.config.settings import ConfigChanged
 from hub.core.dispatch.approvals import ApprovalDecided, ApprovalWanted
+from hub.core.dispatch.guests import guest
 from hub.core.hub import Hub
 from hub.core.providers.budget import UsageRecorded
 from hub.core.status import Health
-from hub.features.automation.guests import guest
 from hub.features.home_assistant.api import HomeAssistantApi
 from hub.features.home_assistant.broker import HouseBroker
+from hub.features.home_assistant.config import HomeAssistant, HomeAssistantKeys, HouseMqtt
 from hub.features.home_assistant.mqtt_commands import MqttCommands
 from hub.features.home_assistant.mqtt_discovery import Json, Topics
 from hub.features.home_assistant.situation import HouseSituation
@@ -67,7 +67,7 @@ class Connections:
         self._tasks: dict[str, tuple[object, asyncio.Task[None]]] = {}
 
     def _settings(self) -> HomeAssistant:
-        return self._hub.settings.current.home_assistant
+        return HomeAssistantKeys.of(self._hub.settings.current).home_assistant
 
     def follow_config(self, _: object = None) -> None:
         settings = self._settings()
@@ -99,7 +99,7 @@ class Connections:
 
     def recognise_assist(self, token: str) -> HttpAccess | None:
         config = self._hub.settings.current
-        assist = config.home_assistant.assist
+        assist = HomeAssistantKeys.of(config).home_assistant.assist
         if assist is None or not same_secret(token, assist.token):
             return None
         return HttpAccess(

@@ -4,9 +4,9 @@ import asyncio
 import json
 from collections.abc import Callable
 
-from hub.core.config.sections.homeassistant import HomeAssistant
 from hub.core.store.database import Database
 from hub.features.home_assistant import mqtt_discovery
+from hub.features.home_assistant.config import HomeAssistant
 from hub.features.home_assistant.mqtt_discovery import HUB, Json, Topics
 from node_client.mqtt import MqttClient, MqttMessage
 from tools.events import NodeEvent

@@ -11,7 +11,7 @@ from typing import Any
 from mcp import Client, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
-from hub.core.config.sections.memory import McpServer
+from hub.features.mcp.config import McpServer
 from hub.features.mcp.transport import connect, list_tools
 from node_client.backoff import Backoff
 from tools.contract import ToolError

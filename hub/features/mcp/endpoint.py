@@ -14,6 +14,7 @@ from hub.core.api.responses import MAX_BODY, ApiError
 from hub.core.api.server import Http, same_secret
 from hub.core.config.settings import Settings
 from hub.core.tasks import Tasks
+from hub.features.mcp.config import McpKeys
 
 if TYPE_CHECKING:
     from mcp.server import Server
@@ -49,7 +50,7 @@ class McpEndpoint:
 
     async def _handle(self, request: Request) -> Response:
         self._settings.refresh()
-        serve = self._settings.current.mcp.serve
+        serve = McpKeys.of(self._settings.current).mcp.serve
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if not (scheme.lower() == "bearer" and same_secret(token.strip(), serve.token or "")):
             self._http.authenticate(request, owner=True)

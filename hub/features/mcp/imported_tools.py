@@ -10,9 +10,9 @@ from typing import Any
 from mcp import types
 from pydantic import RootModel
 
-from hub.core.config.sections.memory import McpServer
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.policy.names import fits
+from hub.features.mcp.config import McpServer
 from hub.features.mcp.connection import Connection
 from hub.features.mcp.results import from_mcp
 from tools.caller import Call

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hub.core.config.sections.memory import McpServer
 from hub.core.config.settings import Settings
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.status import Health
 from hub.core.tasks import Tasks
+from hub.features.mcp.config import McpKeys, McpServer
 from tools.protocols import Media
 
 if TYPE_CHECKING:
@@ -45,7 +45,9 @@ class Servers:
         self._running: dict[str, _Running] = {}
 
     def follow_config(self) -> None:
-        wanted = {n: s for n, s in self._settings.current.mcp.servers.items() if s.enabled}
+        wanted = {
+            n: s for n, s in McpKeys.of(self._settings.current).mcp.servers.items() if s.enabled
+        }
         for name, running in list(self._running.items()):
             if wanted.get(name) != running.config:
                 # Now rather than when it has shut down: a stricter `ask` must hold at once.

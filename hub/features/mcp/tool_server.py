@@ -11,9 +11,10 @@ from mcp.server import Server, ServerRequestContext
 
 from hub.core.config.settings import Settings
 from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
+from hub.core.dispatch.policy_service import Policy
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.policy.names import canonical, first_covering
-from hub.core.policy.service import Policy
+from hub.features.mcp.config import McpKeys
 from hub.features.mcp.results import failure, to_mcp
 from tools.caller import LOCAL, Address, Caller, Principal
 
@@ -33,9 +34,9 @@ class ToolServer:
     def _caller(self) -> Caller:
         """Never an owner, whichever token let it in: there is a model at the other end."""
         config = self.settings.current
-        entries = config.mcp.serve.tools
+        entries = McpKeys.of(config).mcp.serve.tools
         named = frozenset(tool for tool in self.tools.names() if first_covering(entries, tool))
-        agent = config.agent(config.mcp.serve.agent).id
+        agent = config.agent(McpKeys.of(config).mcp.serve.agent).id
         session = f"agent:{agent}:mcp:client"
         return Caller(
             principal=Principal(surface="mcp", sender="client", grants=named, ceiling=named),
@@ -60,7 +61,9 @@ class ToolServer:
         outcome = await self.dispatcher.call(request.name, arguments, caller, call_id=call_id)
         if outcome.status == "waiting":
             with suppress(TimeoutError):
-                async with asyncio.timeout(self.settings.current.mcp.serve.approval_wait_seconds):
+                async with asyncio.timeout(
+                    McpKeys.of(self.settings.current).mcp.serve.approval_wait_seconds
+                ):
                     outcome = await self.dispatcher.settled(call_id)
         if outcome.ok:
             return await to_mcp(outcome.result)

@@ -13,7 +13,7 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from hub.core.config.sections.memory import McpServer
+from hub.features.mcp.config import McpServer
 
 MAX_TOOLS = 500
 

@@ -11,6 +11,7 @@ from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.core.providers.catalog import Catalog
 from hub.features.memory import editing
+from hub.features.memory.config import MemoryKeys
 from hub.features.memory.embeddings import EmbeddingEndpoint
 from hub.features.memory.folder import PRIVATE, SHARED, is_shared
 from hub.features.memory.search import NoteSearch, merge
@@ -47,7 +48,7 @@ class Memory:
             )
         if not endpoint or not question.strip():
             return found
-        floor = config.agent(call.agent).settings.memory_search.min_score
+        floor = MemoryKeys.of(config.agent(call.agent).settings).memory_search.min_score
         alike = await note_search.search_by_meaning(
             endpoint, question, limit, floor, private=private
         )
@@ -114,7 +115,7 @@ class Memory:
         return await note_search.run(lambda: editing.replace(call.workspace, paths, quote, text))
 
     def _endpoint(self, agent: str) -> EmbeddingEndpoint | None:
-        search = self._settings.current.agent(agent).settings.memory_search
+        search = MemoryKeys.of(self._settings.current.agent(agent).settings).memory_search
         model, remote = search.model, search.remote
         if not search.enabled or not model or search.provider == "none":
             return None

@@ -5,6 +5,7 @@ from ipaddress import IPv4Address
 
 from hub.core.config.settings import Settings
 from hub.features.nodes.certificates import Authority, OwnersCertificate
+from hub.features.nodes.config import NodeGatewayKeys, NodeKeys
 from node_client.addresses import lan_addresses
 
 
@@ -15,11 +16,13 @@ class HubAddresses:
         config = settings.current
         self._on_lan = config.gateway.bind == "lan"
         self.port = config.gateway.port + 1
-        self.mdns = self._on_lan and config.discovery.mdns.mode != "off"
+        self.mdns = self._on_lan and NodeKeys.of(config).discovery.mdns.mode != "off"
         self.mdns_host = f"nodehub-{hub_id[:6]}"
-        self.hub_name = config.discovery.mdns.name or socket.gethostname().partition(".")[0]
+        self.hub_name = (
+            NodeKeys.of(config).discovery.mdns.name or socket.gethostname().partition(".")[0]
+        )
         self.addresses: list[str] = []
-        tls = config.gateway.tls
+        tls = NodeGatewayKeys.of(config.gateway).tls
         self._owners = OwnersCertificate(settings) if tls.cert_path else None
         self.context = self._owners.context if self._owners else authority.context
         self.certificate_path = self._owners.paths[0] if self._owners else authority.server_path
@@ -44,14 +47,16 @@ class HubAddresses:
     @property
     def direct_url(self) -> str:
         """Needs neither mDNS nor a proxy."""
-        host = self._settings.current.discovery.address or next(iter(self.addresses), "127.0.0.1")
+        host = NodeKeys.of(self._settings.current).discovery.address or next(
+            iter(self.addresses), "127.0.0.1"
+        )
         return f"https://{host}:{self.port}"
 
     @property
     def given_address(self) -> str | None:
         """`discovery.address`, if it is one that mDNS can advertise."""
         try:
-            return str(IPv4Address(self._settings.current.discovery.address or ""))
+            return str(IPv4Address(NodeKeys.of(self._settings.current).discovery.address or ""))
         except ValueError:
             return None
 
@@ -64,7 +69,11 @@ class HubAddresses:
 
     def _given_names(self) -> list[str]:
         certified = self._owners.host if self._owners else None
-        return [name for name in (self._settings.current.discovery.address, certified) if name]
+        return [
+            name
+            for name in (NodeKeys.of(self._settings.current).discovery.address, certified)
+            if name
+        ]
 
     def find_addresses(self) -> list[str]:
         return lan_addresses() if self._on_lan else []

@@ -10,6 +10,7 @@ from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.features.nodes.addresses import HubAddresses
 from hub.features.nodes.certificates import Authority, authorities_in, configured_path
+from hub.features.nodes.config import NodeKeys
 from hub.features.nodes.registry import Registry
 from node_client.broker import Broker
 from node_client.mqtt import MqttClient
@@ -26,7 +27,7 @@ class Brokers:
         self._registry = registry
         self._authority = authority
         self._links = links
-        gateway, mqtt = settings.current.gateway, settings.current.mqtt
+        gateway, mqtt = settings.current.gateway, NodeKeys.of(settings.current).mqtt
         self._ca = _read_ca(settings)
         self.client: MqttClient = (
             MqttClient(Broker.from_url(mqtt.url, ca=self._ca))
@@ -60,7 +61,7 @@ class Brokers:
             return BrokerLogin(
                 host=None, port=own.port, tls=True, username=node_id, password=secret, ca=ca
             )
-        if url := self._settings.current.mqtt.node_url:
+        if url := NodeKeys.of(self._settings.current).mqtt.node_url:
             theirs = Broker.from_url(url)
         elif own.username is None:
             theirs = own
@@ -89,7 +90,7 @@ class Brokers:
                 for endings in (topics.TO_HUB, topics.TO_NODE)
             )
             return BrokerAccess(peer.secret, writes, reads, is_node=True)
-        user = self._settings.current.mqtt.users.get(username)
+        user = NodeKeys.of(self._settings.current).mqtt.users.get(username)
         return BrokerAccess(user.password, user.topics, user.topics) if user else None
 
 
@@ -101,7 +102,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _read_ca(settings: Settings) -> str | None:
-    if not (written := settings.current.mqtt.ca_path):
+    if not (written := NodeKeys.of(settings.current).mqtt.ca_path):
         return None
     path = configured_path(settings, written)
     try:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
+from hub.features.nodes.config import NodeGatewayKeys
 from node_client.atomic_files import write_private
 
 log = logging.getLogger(__name__)
@@ -89,7 +90,7 @@ class OwnersCertificate:
     """gateway.tls, read again when a renewal replaces the files."""
 
     def __init__(self, settings: Settings) -> None:
-        tls = settings.current.gateway.tls
+        tls = NodeGatewayKeys.of(settings.current.gateway).tls
         written = (tls.cert_path or "", tls.key_path or tls.cert_path or "")
         self.paths = [configured_path(settings, each) for each in written]
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

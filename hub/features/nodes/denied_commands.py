@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from hub.core.config.settings import Settings
+from hub.features.nodes.config import NodeGatewayKeys
 from tools.nodes.link import NodeInfo
 
 WATCH = "camera.watch"
@@ -18,14 +19,14 @@ class Denials:
         """None if the call may be sent. Ending a watch always may."""
         if command == WATCH and params and params.get("enabled") is False:
             return None
-        patterns = self._settings.current.gateway.nodes.commands.deny
+        patterns = NodeGatewayKeys.of(self._settings.current.gateway).nodes.commands.deny
         if any(fnmatchcase(command, pattern) for pattern in patterns):
             return f"{command} is denied by gateway.nodes.commands.deny."
         return None
 
     def narrow(self, node: NodeInfo) -> NodeInfo:
         """So that nothing lists or offers a command that would be refused."""
-        if not self._settings.current.gateway.nodes.commands.deny:
+        if not NodeGatewayKeys.of(self._settings.current.gateway).nodes.commands.deny:
             return node
         denied = {command: why for command in node.commands if (why := self.why(command))}
         left = tuple(command for command in node.commands if command not in denied)

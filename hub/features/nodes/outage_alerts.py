@@ -6,6 +6,7 @@ from hub.core.config.settings import Settings
 from hub.core.escaping import code_span
 from hub.core.store.database import Database
 from hub.core.store.outbox import Outbox
+from hub.features.nodes.config import NodeKeys
 from hub.features.nodes.registry import Registry
 from tools.translation import Strings
 
@@ -13,7 +14,7 @@ STRINGS = Strings(__file__)
 
 
 def report_outages(db: Database, registry: Registry, outbox: Outbox, settings: Settings) -> None:
-    minutes = settings.current.nodes.offline_after_minutes
+    minutes = NodeKeys.of(settings.current).nodes.offline_after_minutes
     for peer in registry:
         if not peer.always_on or peer.online or peer.reported:
             continue

@@ -86,7 +86,7 @@ class NodeRoutes:
         return JSONResponse({"nodes": nodes, "nearby": self.announcer.nearby()})
 
     async def _invite(self, request: Request) -> Response:
-        from hub.features.operations.node_package import join_line
+        from hub.features.nodes.node_package import join_line
 
         invitation = self.pairing.invite((await read_body(request, TypedCode)).code)
         install = await asyncio.to_thread(join_line, self.links.direct_url, invitation.code)

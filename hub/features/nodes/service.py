@@ -13,6 +13,7 @@ from hub.core.store.database import Database
 from hub.core.tasks import Tasks
 from hub.features.nodes.call_targets import CallTargets
 from hub.features.nodes.calls import Calls, NoAnswer
+from hub.features.nodes.config import NodeGatewayKeys
 from hub.features.nodes.denied_commands import WATCH, Denials
 from hub.features.nodes.errors import unanswered, unreachable
 from hub.features.nodes.offline_queue import OfflineQueue
@@ -166,7 +167,10 @@ class Nodes:
         self._end_denied_watch(peer)
 
     def _follow_denials(self, change: ConfigChanged) -> None:
-        if change.old.gateway.nodes != change.new.gateway.nodes:
+        if (
+            NodeGatewayKeys.of(change.old.gateway).nodes
+            != NodeGatewayKeys.of(change.new.gateway).nodes
+        ):
             for peer in self._registry:
                 self._end_denied_watch(peer)
                 self._presence.announce(peer, "changed")

@@ -1,8 +1,13 @@
 """Starts the broker, the HTTPS listener and discovery, and offers the node tools."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 
+from starlette.requests import Request
+from starlette.responses import Response
+
+from hub.core.api.responses import ApiError
 from hub.core.bus.embedded_broker import EmbeddedBroker
 from hub.core.config.settings import ConfigChanged
 from hub.core.errors import HubError
@@ -24,14 +29,9 @@ from hub.features.nodes.situation import NodeSituation
 from hub.features.nodes.slash_commands import COMMANDS
 from hub.features.nodes.transport import Transport
 from node_client.mqtt import MqttClient
-from tools.caller import Call
 from tools.events import NodeEvent
-from tools.fs.path_rules import PathRules
 from tools.nodes import openclaw
-from tools.nodes.devices import node_list, node_location, node_notify
-from tools.nodes.files import node_file
-from tools.nodes.pictures import node_camera, node_screen
-from tools.protocols import JudgedPath
+from tools.nodes.link import NodeLink
 
 OUTAGE_CHECK_SECONDS = 2
 
@@ -57,6 +57,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     events.subscribe(NodeEvent, brokers.follow)
     routes = NodeRoutes(nodes, pairing, links, announcer, authority)
     routes.install(hub.http)
+    hub.http.route("GET", "/download/{name}", _download, who="public")
     _offer_tools(hub, nodes)
     hub.status.add(lambda: _health(client, registry))
     if hub.first_start:
@@ -77,20 +78,8 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
 
 
 def _offer_tools(hub: Hub, nodes: Nodes) -> None:
-    class Rules:
-        """The file rules are set up after nodes, so they are looked up when used."""
-
-        def judge(self, path: str, call: Call, *, write: bool) -> JudgedPath:
-            return hub.need(PathRules).judge(path, call, write=write)
-
-    hub.tools.add(
-        node_list.using(nodes),
-        node_camera.using(nodes, hub.media),
-        node_screen.using(nodes, hub.media),
-        node_notify.using(nodes),
-        node_location.using(nodes),
-        node_file.using(nodes, hub.media, Rules()),
-    )
+    link: NodeLink = nodes
+    hub.provide(link, NodeLink)
     hub.tools.translators["nodes"] = openclaw.translate
     hub.commands.add(*COMMANDS)
     situation = NodeSituation(nodes)
@@ -108,3 +97,12 @@ def _health(client: MqttClient, registry: Registry) -> Iterator[Health]:
     summary = f"{sum(peer.online for peer in peers)} of {len(peers)} online"
     summary += f"; check {', '.join(missing[:5])}" if missing else ""
     yield Health("Nodes", not missing, summary if peers else "none; pair one with `nodehub pair`")
+
+
+async def _download(request: Request) -> Response:
+    from hub.features.nodes.node_package import wheel
+
+    package = await asyncio.to_thread(wheel)
+    if request.path_params["name"] != package.name:
+        raise ApiError(404, "not_found", "Run `nodehub pair` for the current install line.")
+    return Response(package.content, media_type="application/octet-stream")

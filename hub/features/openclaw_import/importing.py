@@ -10,6 +10,9 @@ from hub.core.config.schema import Config
 from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.features.backup.archive import backups_folder, stamp
+from hub.features.channels.config import ChannelKeys
+from hub.features.config_editor import config_file
+from hub.features.config_editor.json5_edit import set_values
 from hub.features.openclaw_import import (
     credentials,
     merging,
@@ -21,8 +24,6 @@ from hub.features.openclaw_import import (
 from hub.features.openclaw_import.draft import Draft, Report
 from hub.features.openclaw_import.pruning import prune, validate, variables_used
 from hub.features.openclaw_import.translating import translate
-from hub.features.operations import config_file
-from hub.features.operations.config_edit import set_values
 
 _NOT_IMPORTED = {
     "cron": "scheduled jobs; ask the agent to make them again",
@@ -98,7 +99,7 @@ def _advise(config: Config, report: Report) -> None:
         report.next_steps.append(
             f'Commands of {", ".join(unasked)} run unasked. To be asked, set tools.exec.mode "ask".'
         )
-    if config.channels.active:
+    if ChannelKeys.of(config).channels.active:
         report.next_steps.append(
             "Stop OpenClaw before starting the hub: they would share ports and bot tokens."
         )

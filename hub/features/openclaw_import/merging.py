@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from hub.core.errors import HubError
+from hub.features.config_editor.json5_edit import KeyPath
 from hub.features.openclaw_import.draft import Report
-from hub.features.operations.config_edit import KeyPath
 
 # Where the two differ in these, which restrict nothing, the hub keeps its own.
 _NOT_RULES = {"models", "model", "imageModel", "userTimezone", "port", "auth", "logging", "apiKey"}

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from hub.core.config.sections.channels import PLATFORMS
 from hub.core.errors import HubError
 from hub.core.policy import names
+from hub.features.channels import PLATFORMS
 from hub.features.openclaw_import.draft import Draft, Place, spell, walk
 
 # Looks, pacing, and ways to open more than nodehub does. Losing one restricts no less.

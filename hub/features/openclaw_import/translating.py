@@ -4,11 +4,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from hub.core.config.sections.channels import PLATFORMS
-from hub.core.config.sections.runtime import Exec
 from hub.core.policy.names import first_covering
+from hub.features.channels import PLATFORMS
 from hub.features.openclaw_import.draft import Draft, Place, walk
 from hub.features.openclaw_import.source import read_config
+from hub.features.runtime.config import Exec
 from hub.features.runtime.settings import exec_mode
 
 _SEARCH_PLUGINS = ("brave", "google", "xai", "firecrawl", "searxng")

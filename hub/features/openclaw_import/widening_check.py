@@ -7,6 +7,7 @@ from hub.core.config.schema import Agent, Config
 from hub.core.errors import HubError
 from hub.core.policy.decide import decide
 from hub.core.policy.names import BUILT_IN
+from hub.features.runtime.config import RuntimeToolKeys, SandboxKeys
 from hub.features.runtime.settings import exec_mode
 from tools.caller import Principal
 
@@ -52,7 +53,7 @@ def runs_unasked(agent: Agent) -> bool:
 
 
 def _mode(agent: Agent) -> tuple[str, bool]:
-    return exec_mode([block.exec for _, block in agent.tool_blocks])
+    return exec_mode([RuntimeToolKeys.of(block).exec for _, block in agent.tool_blocks])
 
 
 def _looser(key: str, before: str, after: str) -> Iterator[str]:
@@ -68,7 +69,7 @@ def _tools(before: Agent, after: Agent) -> Iterator[str]:
 
 
 def _commands(before: Agent, after: Agent) -> Iterator[str]:
-    blocks = [block.exec for _, block in before.tool_blocks]
+    blocks = [RuntimeToolKeys.of(block).exec for _, block in before.tool_blocks]
     # A config that sets no mode has no rule to lose.
     if not any(block.mode or block.security or block.ask for block in blocks):
         return
@@ -77,15 +78,20 @@ def _commands(before: Agent, after: Agent) -> Iterator[str]:
     yield from _looser("tools.exec.mode", was, "ask" if asks_always and now == "full" else now)
     if asked_always and not asks_always and now != "deny":
         yield 'drop tools.exec.ask: "always"'
-    added = {*after.settings.tools.exec.safe_bins} - {*before.settings.tools.exec.safe_bins}
+    added = {*RuntimeToolKeys.of(after.settings.tools).exec.safe_bins} - {
+        *RuntimeToolKeys.of(before.settings.tools).exec.safe_bins
+    }
     if added and was != "full":
         yield f"add {', '.join(sorted(added))} to tools.exec.safeBins"
 
 
 def _visibility(before: Agent, after: Agent) -> Iterator[str]:
-    if before.settings.tools.fs.workspace_only and not after.settings.tools.fs.workspace_only:
+    if (
+        RuntimeToolKeys.of(before.settings.tools).fs.workspace_only
+        and not RuntimeToolKeys.of(after.settings.tools).fs.workspace_only
+    ):
         yield "switch off tools.fs.workspaceOnly"
-    was, now = before.settings.sandbox, after.settings.sandbox
+    was, now = SandboxKeys.of(before.settings).sandbox, SandboxKeys.of(after.settings).sandbox
     if was.mode == "off":
         return
     yield from _looser("sandbox.mode", was.mode, now.mode)

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from hub.core.config.schema import Agent
-from hub.core.config.sections import runtime
 from hub.core.config.settings import Settings
 from hub.core.home import Home
+from hub.features.runtime import config as runtime
+from hub.features.runtime.config import RuntimeToolKeys, SandboxKeys
 from tools.caller import Call
 from tools.fs.access import Bounds, from_folder, real
 from tools.fs.sandbox_view import WORKSPACE, Mount, View
@@ -26,11 +27,11 @@ class RuntimeSettings:
         return self._settings.secrets
 
     def workspace_only(self, agent: str) -> bool:
-        return self._agent(agent).settings.tools.fs.workspace_only
+        return RuntimeToolKeys.of(self._agent(agent).settings.tools).fs.workspace_only
 
     def exec_rules(self, agent: str) -> ExecRules:
-        blocks = [block.exec for _, block in self._agent(agent).tool_blocks]
-        merged = self._agent(agent).settings.tools.exec
+        blocks = [RuntimeToolKeys.of(block).exec for _, block in self._agent(agent).tool_blocks]
+        merged = RuntimeToolKeys.of(self._agent(agent).settings.tools).exec
         mode, always_ask = exec_mode(blocks)
         return ExecRules(
             mode=mode,
@@ -72,7 +73,7 @@ class RuntimeSettings:
     def sandbox(self, call: Call, *, wanted: bool = False) -> Sandbox | None:
         if not wanted and not self._is_sandboxed(call):
             return None
-        config = self._agent(call.agent).settings.sandbox
+        config = SandboxKeys.of(self._agent(call.agent).settings).sandbox
         docker = config.docker
         return Sandbox(
             backend=config.backend or usual_backend(config),
@@ -88,12 +89,12 @@ class RuntimeSettings:
         return self._settings.current.agent(name)
 
     def _is_sandboxed(self, call: Call) -> bool:
-        mode = self._agent(call.agent).settings.sandbox.mode
+        mode = SandboxKeys.of(self._agent(call.agent).settings).sandbox.mode
         is_main = call.session == f"agent:{call.agent}:main" and call.principal.owner
         return mode == "all" or (mode == "non-main" and not is_main)
 
     def _view(self, call: Call) -> View:
-        config, bounds = self._agent(call.agent).settings.sandbox, self.bounds(call)
+        config, bounds = SandboxKeys.of(self._agent(call.agent).settings).sandbox, self.bounds(call)
         scratch = config.workspace_access == "none"
         if scratch:
             scope = {"session": call.session, "agent": call.agent, "shared": ""}[config.scope]

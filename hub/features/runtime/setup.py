@@ -21,10 +21,10 @@ from tools.fs.edit import edit
 from tools.fs.path_rules import PathRules
 from tools.fs.read import read
 from tools.fs.write import write
-from tools.nodes.run import node_run
 from tools.protocols import FileRules
 from tools.runtime.exec import Runtime, exec_
 from tools.runtime.jobs import Jobs
+from tools.runtime.node_run import node_run
 from tools.runtime.process import process
 from tools.translation import Strings
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound
 from hub.core.config.settings import Settings
+from hub.core.dispatch.policy_service import Policy
 from hub.core.policy.names import fits
-from hub.core.policy.service import Policy
 from hub.core.providers.catalog import Catalog
 from hub.core.store.database import Database
 from hub.core.store.sessions import Sessions
+from hub.features.sessions.config import SessionAgentKeys, SessionToolKeys
 from hub.features.sessions.reports import Reports
 from hub.features.sessions.runs import DelegatedRun, DelegatedRuns
 from hub.features.sessions.slash_command import stop_named
@@ -47,7 +48,7 @@ class Delegation:
     reports: Reports
 
     def spawn(self, call: Call, order: Spawn) -> Delegated:
-        limits = self.settings.current.agent(call.agent).settings.subagents
+        limits = SessionAgentKeys.of(self.settings.current.agent(call.agent).settings).subagents
         agent = self.settings.current.agent(order.agent_id or call.agent).id
         if agent != call.agent and not any(fits(name, agent) for name in limits.allow_agents):
             raise Refused(f'subagents.allowAgents of "{call.agent}" does not list "{agent}".')
@@ -109,7 +110,7 @@ class Delegation:
         run_id = self._new_id()
         marks = (step.partition(":") for step in call.principal.via)
         exchange = next((name for kind, _, name in marks if kind == "exchange"), run_id)
-        most = self.settings.current.tools.agent_to_agent.max_messages
+        most = SessionToolKeys.of(self.settings.current.tools).agent_to_agent.max_messages
         if self.runs.count_in_exchange(exchange, time.time() - _EXCHANGE_SECONDS) >= most:
             raise Refused(
                 f"This exchange has had its {most} messages (tools.agentToAgent.maxMessages). "
@@ -142,7 +143,7 @@ class Delegation:
 
     def _make_room(self, call: Call) -> list[DelegatedRun]:
         """The sub-agents at work. Raises Refused if there may be no more."""
-        limits = self.settings.current.agent(call.agent).settings.subagents
+        limits = SessionAgentKeys.of(self.settings.current.agent(call.agent).settings).subagents
         running = [
             delegated for delegated in self.runs.running() if ":subagent:" in delegated.session
         ]
@@ -197,7 +198,9 @@ class Delegation:
             if not call.principal.owner:
                 raise Refused("Only an owner can choose a sub-agent's model; leave out 'model'.")
             return self.models.describe(order.model).ref
-        if choice := self.settings.current.agent(call.agent).settings.subagents.model:
+        if choice := SessionAgentKeys.of(
+            self.settings.current.agent(call.agent).settings
+        ).subagents.model:
             return choice.primary
         return call.model if agent == call.agent else None
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from hub.core.config.settings import Settings
 from hub.core.policy.names import GROUPS, fits
 from hub.core.store.sessions import Session, Sessions
+from hub.features.runtime.config import RuntimeToolKeys, SandboxKeys
+from hub.features.sessions.config import SessionAgentKeys, SessionToolKeys
 from hub.features.sessions.runs import DelegatedRuns
 from hub.features.workspace.privacy import is_owner_alone
 from tools.caller import Call, Caller
@@ -59,22 +61,25 @@ class Visibility:
         config, owner = self.settings.current, call.principal.owner
         ours, theirs = config.agent(call.agent).settings, config.agent(agent).settings
         tools = call.allowed
-        escapes = _is_sandboxed(ours.sandbox.mode, call.session, owner) and not (
-            ours.sandbox == theirs.sandbox and _is_sandboxed(theirs.sandbox.mode, session, owner)
+        escapes = _is_sandboxed(SandboxKeys.of(ours).sandbox.mode, call.session, owner) and not (
+            SandboxKeys.of(ours).sandbox == SandboxKeys.of(theirs).sandbox
+            and _is_sandboxed(SandboxKeys.of(theirs).sandbox.mode, session, owner)
         )
-        if escapes or ours.tools.exec != theirs.tools.exec:
+        if escapes or RuntimeToolKeys.of(ours.tools).exec != RuntimeToolKeys.of(theirs.tools).exec:
             tools -= {*GROUPS["runtime"], "node_run"}
-        if escapes or ours.tools.fs != theirs.tools.fs:
+        if escapes or RuntimeToolKeys.of(ours.tools).fs != RuntimeToolKeys.of(theirs.tools).fs:
             tools -= set(GROUPS["fs"])
         return tools
 
     def _own(self, caller: Caller) -> set[str]:
-        if self.settings.current.tools.sessions.visibility == "self":
+        if SessionToolKeys.of(self.settings.current.tools).sessions.visibility == "self":
             return {caller.session}
         return {caller.session, *(c.session for c in self.runs.subagents(caller.session))}
 
     def _looks_out(self, caller: Caller) -> bool:
-        shared = self.settings.current.agent(caller.agent).settings.share_sessions
+        shared = SessionAgentKeys.of(
+            self.settings.current.agent(caller.agent).settings
+        ).share_sessions
         return shared or is_owner_alone(caller)
 
     def _barrier(self, caller: Caller, key: str, own: set[str], *, write: bool) -> str | None:
@@ -86,10 +91,10 @@ class Visibility:
             return "other conversations are private to the owner, unless shareSessions is set"
         if not is_owner_alone(caller) and (write or foreign):
             return "that needs an owner in a private chat"
-        visibility = tools.sessions.visibility
+        visibility = SessionToolKeys.of(tools).sessions.visibility
         if visibility in ("self", "tree") or (foreign and visibility == "agent"):
             return f'tools.sessions.visibility is "{visibility}"'
-        rules = tools.agent_to_agent
+        rules = SessionToolKeys.of(tools).agent_to_agent
         if foreign and not rules.enabled:
             return "tools.agentToAgent.enabled is false"
         for name in (caller.agent, agent) if foreign else ():

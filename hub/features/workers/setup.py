@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from hub.core.config.sections.web import web_settings
 from hub.core.hub import Hub
 from hub.features.nodes.service import Nodes
+from hub.features.web.settings import web_settings
 from hub.features.workers.messages import GROUPS
 from hub.features.workers.routing import Workers
 from tools.fs.path_rules import PathRules

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from hub.core.agent.slash_commands import AskModel, Command, Reply
 from hub.core.config.settings import Settings
+from hub.core.dispatch.policy_service import Policy
 from hub.core.errors import HubError, suggest
 from hub.core.escaping import code_span
-from hub.core.policy.service import Policy
+from hub.features.runtime.config import RuntimeToolKeys
+from hub.features.workspace.config import AgentSkillKeys, SkillKeys
 from hub.features.workspace.skills import Skill, find_skills
 from hub.features.workspace.text_files import Unreadable
 from tools.caller import Caller
@@ -50,7 +52,10 @@ class SkillCatalog:
         return "\n".join([_INTRODUCTION, *lines]) if lines else ""
 
     def has_variable(self, name: str) -> bool:
-        return bool(self.settings.env.get(name) or self.settings.current.tools.exec.env.get(name))
+        return bool(
+            self.settings.env.get(name)
+            or RuntimeToolKeys.of(self.settings.current.tools).exec.env.get(name)
+        )
 
     def has_setting(self, key_path: str) -> bool:
         value = self.settings.current.model_dump(by_alias=True)
@@ -60,9 +65,11 @@ class SkillCatalog:
 
     def _skills(self, agent: str) -> list[Skill]:
         config, workspace = self.settings.current, self.settings.workspace(agent)
-        folders = ["skills", ".agents/skills", *config.skills.load.extra_dirs]
-        only = config.agent(agent).settings.skills
-        off = {name for name, entry in config.skills.entries.items() if not entry.enabled}
+        folders = ["skills", ".agents/skills", *SkillKeys.of(config).skills.load.extra_dirs]
+        only = AgentSkillKeys.of(config.agent(agent).settings).skills
+        off = {
+            name for name, entry in SkillKeys.of(config).skills.entries.items() if not entry.enabled
+        }
         return [
             skill
             for skill in find_skills(workspace / folder for folder in folders)
@@ -71,7 +78,9 @@ class SkillCatalog:
 
     async def _run(self, text: str, caller: Caller) -> Reply:
         say = caller.principal.say
-        chosen = self.settings.current.agent(caller.agent).settings.skills is not None
+        chosen = (
+            AgentSkillKeys.of(self.settings.current.agent(caller.agent).settings).skills is not None
+        )
         if not (caller.principal.owner or chosen or "read" in self.policy.allowed(caller)):
             raise HubError(say(STRINGS["skill.owner_only"]))
         return await asyncio.to_thread(self._use if text else self._list, text, caller)

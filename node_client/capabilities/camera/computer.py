@@ -7,8 +7,8 @@ from pathlib import Path
 
 from node_client.capabilities.camera.params import ClipParams, SnapParams, WatchParams
 from node_client.capabilities.camera.process import CameraProcess
-from node_client.capabilities.camera.sources import Source, find_cameras
 from node_client.capabilities.camera.watch import Watch
+from node_client.capabilities.camera_sources import Source, find_cameras
 from node_client.capabilities.contract import Capability, Command, Emit, NodeError, Params, Reply
 from node_client.capabilities.host import System
 

@@ -13,7 +13,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from node_client.capabilities.camera.sources import Source
+from node_client.capabilities.camera_sources import Source
 from node_client.capabilities.contract import NodeError
 from node_client.capabilities.host import System
 from node_client.capabilities.programs import DETACHED, in_own_thread, own_environment, own_module

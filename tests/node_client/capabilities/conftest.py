@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from node_client.capabilities import NodeError, Options, device, open_device
-from node_client.capabilities.camera import sources
+from node_client.capabilities import NodeError, Options, camera_sources, device, open_device
 
 
 class Opened:
@@ -35,7 +34,7 @@ def no_real_desktop(monkeypatch, tmp_path):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "PREFIX"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={tmp_path}/no-bus")
-    monkeypatch.setattr(sources, "VIDEO_DEVICES", tmp_path / "video4linux")
+    monkeypatch.setattr(camera_sources, "VIDEO_DEVICES", tmp_path / "video4linux")
 
 
 @pytest.fixture

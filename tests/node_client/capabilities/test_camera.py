@@ -9,8 +9,9 @@ import psutil
 import pytest
 from PIL import Image
 
+from node_client.capabilities import camera_sources
 from node_client.capabilities.camera import process as child
-from node_client.capabilities.camera import process_main, sources, watch
+from node_client.capabilities.camera import process_main, watch
 from node_client.capabilities.camera.captures import Changes
 from node_client.capabilities.camera.feeds import Live
 from node_client.capabilities.camera.params import WatchParams
@@ -248,9 +249,9 @@ def test_sensitivity_decides_whether_something_small_counts():
 async def test_linux_lists_webcams_but_not_their_metadata_or_codecs(start_device):
     found = {"video0": ("C920", 0), "video1": ("C920", 1), "video10": ("bcm2835-codec-decode", 0)}
     for device, (name, index) in found.items():
-        (sources.VIDEO_DEVICES / device).mkdir(parents=True)
-        (sources.VIDEO_DEVICES / device / "name").write_text(f"{name}\n")
-        (sources.VIDEO_DEVICES / device / "index").write_text(f"{index}\n")
+        (camera_sources.VIDEO_DEVICES / device).mkdir(parents=True)
+        (camera_sources.VIDEO_DEVICES / device / "name").write_text(f"{name}\n")
+        (camera_sources.VIDEO_DEVICES / device / "index").write_text(f"{index}\n")
     node = await start_device("linux")
 
     assert [d["name"] for d in (await node("camera.list")).data["devices"]] == ["C920"]
@@ -271,7 +272,7 @@ async def test_other_systems_are_asked_for_cameras(start_device, stand_in, syste
 
 
 def test_a_password_after_an_at_sign_in_the_query_is_not_shown():
-    from node_client.capabilities.camera.sources import Source
+    from node_client.capabilities.camera_sources import Source
 
     source = Source.parse("http://127.0.0.1:9/video.cgi?user=me@example.com&pwd=hunter2")
     assert source.name == "http stream"

@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from hub.core.config.sections.runtime import DEFAULT_IMAGE
+from hub.features.runtime.config import DEFAULT_IMAGE
 from tests.support.programs import eventually, need_program
 from tests.support.runtime import FULL, KEY, call_as, caller, make_files, snapshot, why
 

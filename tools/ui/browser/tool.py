@@ -45,7 +45,7 @@ class LazyBrowser:
             await self._driver.aclose()
 
 
-@tool
+@tool(group="ui")
 async def browser(args: BrowserArgs, call: Call, lazy: LazyBrowser) -> Result:
     """Use a real browser. Each action returns a snapshot; act by its refs, or click at x,y (scroll
     by y). screenshot goes to the person. Type a stored login as {{secret:NAME}}."""

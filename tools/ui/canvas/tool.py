@@ -95,7 +95,7 @@ class CanvasServices:
     settings: CurrentSettings
 
 
-@tool
+@tool(group="ui")
 async def canvas(args: CanvasArgs, call: Call, needs: CanvasServices) -> Result:
     """Show offline content or a file at a link, or on a phone node. Present again to update. Taps
     on buttons and forms come back to you."""

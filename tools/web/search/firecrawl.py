@@ -47,6 +47,6 @@ async def _search(query: Query, api: Api) -> Findings:
     return Findings(sources=sources)
 
 
-FIRECRAWL = Service(
+SERVICE = Service(
     "firecrawl", "firecrawl", "FIRECRAWL_API_KEY", "https://api.firecrawl.dev", _search
 )

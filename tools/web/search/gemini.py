@@ -58,7 +58,7 @@ async def _search(query: Query, api: Api) -> Findings:
     )
 
 
-GEMINI = Service(
+SERVICE = Service(
     "gemini",
     "google",
     "GEMINI_API_KEY",

@@ -53,6 +53,6 @@ async def _search(query: Query, api: Api) -> Findings:
     )
 
 
-GROK = Service(
+SERVICE = Service(
     "grok", "xai", "XAI_API_KEY", "https://api.x.ai/v1", _search, model="grok-4.3", timeout=60
 )

@@ -46,7 +46,7 @@ async def _search(query: Query, api: Api) -> Findings:
     return Findings(sources=sources)
 
 
-SEARXNG = Service(
+SERVICE = Service(
     "searxng",
     "searxng",
     "SEARXNG_BASE_URL",

@@ -1,9 +1,17 @@
 """Every search service, in the order in which they are tried."""
 
-from tools.web.search.brave import BRAVE
-from tools.web.search.firecrawl import FIRECRAWL
-from tools.web.search.gemini import GEMINI
-from tools.web.search.grok import GROK
-from tools.web.search.searxng import SEARXNG
+from importlib import import_module
 
-SERVICES = {service.name: service for service in (BRAVE, GEMINI, GROK, FIRECRAWL, SEARXNG)}
+from tools.web.search.service import Service
+
+# Each is a module beside this one, with a `SERVICE` of the same name.
+_LISTED = (
+    "brave",
+    "gemini",
+    "grok",
+    "firecrawl",
+    "searxng",
+)
+SERVICES: dict[str, Service] = {
+    name: import_module(f"tools.web.search.{name}").SERVICE for name in _LISTED
+}

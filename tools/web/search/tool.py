@@ -22,7 +22,7 @@ _NOT_SET_UP = (
 )
 
 
-@tool
+@tool(group="web", aliases=("web_search",))
 async def search(
     args: Query, call: Call, settings: CurrentSettings, recent: Cache[Result]
 ) -> Result:

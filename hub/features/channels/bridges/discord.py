@@ -11,7 +11,6 @@ from typing import Any
 import aiohttp
 import discord
 
-from hub.core.config.sections.channels import DiscordAccount
 from hub.features.channels.bridge import (
     Attachment,
     Bridge,
@@ -23,6 +22,7 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.markup import dialects
+from hub.features.channels.platforms.discord import DiscordAccount
 from hub.features.channels.proxy import proxy_for
 from tools.caller import Address
 from tools.contract import File

@@ -14,7 +14,6 @@ import aiohttp
 import nio
 from nio.crypto.attachments import decrypt_attachment
 
-from hub.core.config.sections.channels import MatrixAccount
 from hub.features.channels.bridge import (
     MB,
     Attachment,
@@ -28,6 +27,7 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.markup import dialects
+from hub.features.channels.platforms.matrix import MatrixAccount
 from hub.features.channels.proxy import proxy_for
 from tools.caller import Address
 from tools.contract import File

@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hub.core.config.sections.channels import MqttAccount
 from hub.features.channels.bridge import (
     MB,
     Attachment,
@@ -22,6 +21,7 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.markup import dialects
+from hub.features.channels.platforms.mqtt import MqttAccount
 from node_client.mqtt import MqttMessage, check_topic
 from tools.caller import Address
 from tools.contract import File, Params

@@ -16,7 +16,6 @@ from slack_sdk.socket_mode.async_client import AsyncBaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
 
-from hub.core.config.sections.channels import SlackAccount
 from hub.features.channels.bridge import (
     MB,
     Attachment,
@@ -31,6 +30,7 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.markup import dialects
+from hub.features.channels.platforms.slack import SlackAccount
 from hub.features.channels.proxy import proxy_for
 from tools.caller import Address
 from tools.contract import File

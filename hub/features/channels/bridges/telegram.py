@@ -11,7 +11,6 @@ import telegram as tg
 from telegram import error as errors
 from telegram.request import HTTPXRequest
 
-from hub.core.config.sections.channels import TelegramAccount
 from hub.features.channels.albums import Albums
 from hub.features.channels.bridge import (
     MB,
@@ -26,6 +25,7 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.markup import dialects
+from hub.features.channels.platforms.telegram import TelegramAccount
 from tools.caller import Address
 from tools.contract import File
 

@@ -13,7 +13,6 @@ from neonize.proto.waE2E.WAWebProtobufsE2E_pb2 import ContextInfo, ExtendedTextM
 from neonize.utils.enum import ChatPresence, ChatPresenceMedia
 from neonize.utils.jid import build_jid
 
-from hub.core.config.sections.channels import WhatsAppAccount
 from hub.features.channels.bridge import (
     MB,
     Attachment,
@@ -25,6 +24,7 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.markup import dialects
+from hub.features.channels.platforms.whatsapp import WhatsAppAccount
 from hub.features.channels.proxy import proxy_for
 from tools.caller import Address
 from tools.contract import File

@@ -3,7 +3,7 @@ import asyncio
 import psutil
 import pytest
 
-from hub.core.config.known_providers import KNOWN_PROVIDERS
+from hub.core.known_providers import KNOWN_PROVIDERS
 from tests.support.model import Broken, Fail, call
 from tests.support.programs import eventually, free_port
 

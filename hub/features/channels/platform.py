@@ -1,0 +1,40 @@
+"""What the hub knows of a chat app before it loads the app's SDK."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from hub.features.channels.account import Account
+from hub.features.channels.bridge import Bridge, Port
+
+
+@dataclass(frozen=True)
+class Platform:
+    account: type[Account]
+    """Its section under `channels` in the config."""
+    bridge: Callable[[Any, Port], Bridge] | str
+    """The bridge's class, or "module:Class" if importing that module loads an SDK."""
+    person_id: str
+    """A regular expression for the id of a person."""
+    example_id: str = "12345"
+    group_target: str | None = None
+    """A regular expression for where else one can send, if not the account's `group_id`."""
+    tidy_id: Callable[[str], str] = str
+    """Turns an id as people write it into the id that the bridge reports."""
+
+
+@cache
+def platform_named(name: str) -> Platform:
+    platform: Platform = import_module(f"hub.features.channels.platforms.{name}").PLATFORM
+    return platform
+
+
+def without_mention(text: str) -> str:
+    return re.sub(r"^<[@#]!?(\w+)>$", r"\1", text)
+
+
+def mark_username(text: str) -> str:
+    return f"@{text}" if re.fullmatch(r"[A-Za-z_][\w.]*", text) else text

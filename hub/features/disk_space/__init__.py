@@ -1,0 +1,1 @@
+"""The watch on free disk space."""

@@ -1,0 +1,1 @@
+"""`nodehub service`: the hub as a user service."""
