@@ -132,7 +132,7 @@ async def test_a_turn_keeps_its_tools_and_a_change_is_not_made_twice(home, model
 
     first, second, third = model.requests
     assert first.body["tools"] == second.body["tools"]
-    assert second.last_result.endswith("They said: Kitchen light off")
+    assert second.last_result.endswith("with no tool call.")
     assert third.tools == []
     assert [is_forced(request) for request in model.requests] == [True, False, False]
     assert "Not run again" in third.text
