@@ -61,7 +61,11 @@ def _state(channel: dict[str, Any]) -> str:
 
 
 @channels.command()
-def login(name: Annotated[str, typer.Argument(metavar="CHANNEL")] = "whatsapp") -> None:
+def login(
+    name: Annotated[
+        str, typer.Argument(metavar="CHANNEL", help="Which WhatsApp account.")
+    ] = "whatsapp",
+) -> None:
     """Pair WhatsApp: shows a QR code to scan under Linked devices."""
     import segno
 

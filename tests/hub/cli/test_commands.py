@@ -160,11 +160,7 @@ async def test_status_says_whether_the_hub_runs_and_with_what(start_hub, pair_no
 
 
 def test_the_manual_lists_every_command():
-    table = (
-        (Path(__file__).parents[3] / "docs/reference/chat.md")
-        .read_text()
-        .partition("## Commands")[2]
-    )
+    table = (Path(__file__).parents[3] / "docs/reference/cli.md").read_text(encoding="utf-8")
     commands = typer.main.get_command(app).commands
 
-    assert [name for name in commands if not re.search(f"`{name}[` ]", table)] == []
+    assert [name for name in commands if not re.search(f"## `nodehub {name}`", table)] == []

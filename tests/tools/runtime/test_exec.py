@@ -168,7 +168,7 @@ async def test_a_daemon_that_detaches_itself_is_left_alone(hub):
 
 
 async def test_wrong_arguments_are_answered_with_all_that_the_manual_lists(hub):
-    manual = (Path(__file__).parents[3] / "docs/reference/shell.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/tools.md").read_text(encoding="utf-8")
     table = manual.partition("## exec")[2].partition("## process")[0]
 
     reply = await hub.call("exec", command="ls", wait=1)
