@@ -132,7 +132,11 @@ def _line_at(text: str, position: int) -> int:
     return len(NEWLINE.findall(text, 0, position)) + 1
 
 
-_REPLACEMENT = {"path": Argument(), "oldText": Argument(), "newText": Argument()}
+_REPLACEMENT = {
+    "path": Argument(mention="whole_path"),
+    "oldText": Argument(),
+    "newText": Argument(),
+}
 
 edit.shorten(
     ShortForm(

@@ -76,7 +76,7 @@ def _in_style_of(path: Path, text: str) -> tuple[bytes, list[str]]:
 write.shorten(
     ShortForm(
         "Make a file.",
-        {"path": Argument(), "content": Argument("The whole text")},
+        {"path": Argument(mention="whole_path"), "content": Argument("The whole text")},
         cues=[
             "^make|^create|^start|^write|new file|save|新建|创建|建个|建一个|存成|保存|存到 + @path"
             " + !pdf|screenshot|截图|截个图|folder|directory|文件夹"
@@ -86,7 +86,11 @@ write.shorten(
     ),
     ShortForm(
         "Add a line to the end of a file.",
-        {"path": Argument(), "content": Argument("Only the new line"), "append": TRUE},
+        {
+            "path": Argument(mention="whole_path"),
+            "content": Argument("Only the new line"),
+            "append": TRUE,
+        },
         cues=["^add|^append|^put|^stick|^jot|^adding|加上|添加|加到|加一|追加|加个 + @path"],
         changes=True,
     ),

@@ -60,7 +60,7 @@ def read_html(url: str, source: str, mode: Mode) -> Document:
     _drop(page, _UNSEEN)
     _resolve_links(page, url, keep=mode != "text")
     onward = _refresh_target(page, url)
-    _drop(page, "//head")
+    _drop_head(page)
     body_letters = _letters(page.text_content())
     if mode != "full":
         _drop_furniture(page)
@@ -87,6 +87,14 @@ def _drop(page: HtmlElement, path: str) -> None:
     for element in page.xpath(path):
         if element.getparent() is not None:
             element.drop_tree()
+
+
+def _drop_head(page: HtmlElement) -> None:
+    """Where a page leaves out `<body>`, lxml puts tags such as `<main>` into the head."""
+    if misplaced := page.xpath("/html/head/*[not(self::title|self::meta|self::link|self::base)]"):
+        bodies = page.xpath("/html/body") or [etree.SubElement(page, "body")]
+        bodies[0][:0] = misplaced
+    _drop(page, "//head")
 
 
 def _refresh_target(page: HtmlElement, url: str) -> str:

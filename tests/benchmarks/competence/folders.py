@@ -41,7 +41,7 @@ class Folders:
     def __init__(self, root):
         self.home, self.workspace, self.bin = (
             root / "ann",
-            root / "hub/features/workspace",
+            root / "hub/workspace",
             root / "bin",
         )
         for folder in (self.home, self.workspace, self.bin):

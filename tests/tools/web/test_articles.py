@@ -90,3 +90,9 @@ def test_an_empty_app_and_a_forwarding_page_say_where_to_go():
     assert "browser" in read(f'<div id="root"></div><script></script>{SENTENCE * 5}').note
     forwarding = '<meta http-equiv="Refresh" content="0; URL=/jobs">'
     assert "https://site.example/jobs" in read(forwarding).note
+
+
+def test_a_page_that_leaves_out_its_body_tag_is_read():
+    source = "<!doctype html><title>Jobs</title><main><h1>Open</h1><ul><li>Baker</li></ul></main>"
+    document = read_html("http://example.test/", source, "markdown")
+    assert (document.title, "Baker" in document.text) == ("Jobs", True)
