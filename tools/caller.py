@@ -42,10 +42,17 @@ class Principal(Record):
     """Tools that config opted in for this non-owner, up to what the agent has."""
     ceiling: frozenset[str] | None = None
     """No tool outside this set, whatever else allows it."""
+    credential: str = ""
+    """Which of the sender's sign-ins this is, where they can have several: "browser:7"."""
 
     @property
     def id(self) -> str:
         return f"{self.surface}:{self.sender}"
+
+    @property
+    def holder(self) -> str:
+        """What links and codes are made in the name of, so that they can end with it."""
+        return self.credential or self.id
 
     def say(self, text: Text, /, **values: object) -> str:
         return text.render(self.language, **values)

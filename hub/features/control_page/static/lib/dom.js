@@ -1,4 +1,5 @@
 // Elements are built here and nowhere else. Strings always become text, never markup.
+import { settle } from "./gestures.js";
 
 /** h("button.primary", { onclick }, "Save"). Children that are null or false are left out. */
 export function h(selector, attributes = {}, ...children) {
@@ -23,10 +24,28 @@ export function svg(tag, attributes, ...children) {
   return fill(element, ...children);
 }
 
-/** Redraws a list while a keyboard user keeps their place in it. */
+/**
+ * Redraws a list while a keyboard user keeps their place in it. Give each row a `data-key`: focus
+ * then follows its row, and never passes to the button of a row that took its place.
+ */
 export function redraw(element, ...children) {
-  const controls = () => [...element.querySelectorAll("button, a, input, summary")];
-  const place = controls().indexOf(document.activeElement);
+  const places = () => {
+    const counts = new Map();
+    const controls = [...element.querySelectorAll("button, a, input, summary")];
+    const place = (control) => {
+      // Without a key, a control is known only while the list keeps its length.
+      const row = control.closest("[data-key]")?.dataset.key ?? controls.length;
+      counts.set(row, (counts.get(row) ?? 0) + 1);
+      return `${row}:${counts.get(row)}`;
+    };
+    return new Map(controls.map((control) => [place(control), control]));
+  };
+  const before = places();
+  const [focused] = [...before].find(([, control]) => control === document.activeElement) ?? [];
   fill(element, ...children);
-  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus();
+  const after = places();
+  if (before.size && String([...before.keys()]) !== String([...after.keys()])) settle(element);
+  if (!focused) return;
+  element.tabIndex = -1;
+  (after.get(focused) ?? element).focus({ preventScroll: true });
 }

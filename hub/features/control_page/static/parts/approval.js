@@ -12,7 +12,7 @@ export function approvalCard(approval, onAnswered) {
   const who = [approval.who, ...approval.via].join(" › ");
   return h(
     "section.card.approval.stack",
-    { "aria-label": t("approval_needed") },
+    { "aria-label": t("approval_needed"), "data-key": approval.id },
     h("h3", {}, t("approval_needed")),
     h("pre", {}, visible(approval.action)),
     h("p", {}, visible(approval.why).split("`").map((piece, index) => (index % 2 ? h("code", {}, piece) : piece))),
