@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from http.client import HTTPConnection, HTTPException, HTTPResponse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 from hub.core.errors import HubError
 from hub.core.home import Home
+
+if TYPE_CHECKING:
+    from http.client import HTTPResponse
 
 
 class HubDown(HubError):
@@ -22,7 +24,10 @@ class Rejected(HubError):
 
 
 class HubClient:
-    """Blocking, and on the standard library, which is much quicker to import than httpx."""
+    """Blocking, and on the standard library, which is much quicker to import than httpx.
+
+    Even that loads only with the first request, as every run of `nodehub` imports this module.
+    """
 
     def __init__(self, home: Home | None = None, *, timeout: float | None = None) -> None:
         self._home = home or Home.locate()
@@ -36,6 +41,8 @@ class HubClient:
 
     def request(self, method: str, path: str, body: object = None, **query: object) -> Any:
         """`body` is sent as JSON unless it is bytes. Raises Rejected or HubDown."""
+        from http.client import HTTPException
+
         with self._open(method, path, body, query) as response:
             try:
                 return json.load(response)
@@ -44,13 +51,19 @@ class HubClient:
 
     def events(self, path: str, **query: object) -> Iterator[Any]:
         """Server-sent events, until the hub ends the stream."""
+        from http.client import HTTPException
+
         with self._open("GET", path, None, query) as response:
             try:
                 yield from (json.loads(line[5:]) for line in response if line.startswith(b"data:"))
             except (OSError, HTTPException, ValueError):
                 return
 
-    def _open(self, method: str, path: str, body: object, query: dict[str, object]) -> HTTPResponse:
+    def _open(
+        self, method: str, path: str, body: object, query: dict[str, object]
+    ) -> "HTTPResponse":
+        from http.client import HTTPConnection, HTTPException
+
         down = HubDown(f"No hub is running on {self._home.root}. Start it with `nodehub`.")
         given = urlencode({name: value for name, value in query.items() if value is not None})
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()

@@ -1,7 +1,7 @@
 """Runs jobs, hooks and rules."""
 
-TOOLS = (
+TOOLS = [
     "tools.automation.cron:cron",
     "tools.automation.webhook:webhook",
     "tools.automation.rule:rule",
-)
+]

@@ -16,8 +16,8 @@ from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.core.store.database import Database
 from hub.features.backup.archive import FORMAT, MANIFEST, backups_folder, stamp
-from hub.features.backup.open_work import end_pending_work
 from hub.features.backup.swap import PREFIX, Swap
+from hub.features.backup.unfinished_work import end_pending_work
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
 """Search, fetch, the browser and canvases on the hub."""
 
-TOOLS = ("tools.ui.canvas.tool:canvas",)
+TOOLS = [
+    "tools.ui.canvas.tool:canvas",
+]

@@ -11,4 +11,6 @@ PLATFORMS = (
 )
 SURFACES = PLATFORMS
 
-TOOLS = ("tools.messaging.message:message",)
+TOOLS = [
+    "tools.messaging.message:message",
+]

@@ -10,7 +10,7 @@ from hub.features.channels.account import Account, Chat, Group, Guild
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.linked_accounts import LinkedAccounts
-from hub.features.channels.names import config_path, is_listed, platform_of
+from hub.features.channels.names_and_ids import config_path, is_listed, platform_of
 from hub.features.channels.store import ChatStore
 from tools.caller import Caller, Principal
 

@@ -16,7 +16,7 @@ from hub.core.store.outbox import Outbox
 from hub.features.channels.access import Access
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.linking import Linking
-from hub.features.channels.names import platform_of
+from hub.features.channels.names_and_ids import platform_of
 from hub.features.channels.senders import Senders
 from hub.features.channels.store import ChatStore
 from tools.translation import Strings

@@ -13,7 +13,6 @@ from hub.core.config.settings import Settings
 from hub.core.store.database import Database, StorageError
 from hub.core.tasks import Tasks
 from hub.features.channels.account import Account
-from hub.features.channels.backlog import Backlog
 from hub.features.channels.bridge import (
     Bridge,
     ChannelError,
@@ -23,8 +22,8 @@ from hub.features.channels.bridge import (
     TryLater,
 )
 from hub.features.channels.config import ChannelKeys
-from hub.features.channels.missing_libraries import explain_missing
-from hub.features.channels.names import platform_of
+from hub.features.channels.full_disk_backlog import Backlog
+from hub.features.channels.names_and_ids import platform_of
 from hub.features.channels.platform import platform_named
 from hub.features.channels.store import ChatStore
 from node_client.backoff import Backoff
@@ -93,6 +92,8 @@ class Channel:
         try:
             bridge: Bridge = (resolve_name(make) if isinstance(make, str) else make)(account, self)
         except ImportError as error:
+            from hub.features.channels.missing_libraries import explain_missing
+
             accounts = ChannelKeys.of(self._shared.settings.current).channels.active
             raise ChannelError(explain_missing(error, accounts)) from error
         return bridge

@@ -16,7 +16,7 @@ from hub.core.errors import suggest
 from hub.features.channels import PLATFORMS
 from hub.features.channels.account import Account, HttpUrl, Trimmed
 from hub.features.channels.platform import platform_named
-from hub.features.channels.sender_ids import refuse_names_for_ids
+from hub.features.channels.sender_id_check import refuse_names_for_ids
 
 if TYPE_CHECKING:
     PlatformName = str

@@ -10,7 +10,7 @@ from hub.features.channels.access import Access
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.delivery import USER
 from hub.features.channels.linked_accounts import LinkedAccounts
-from hub.features.channels.names import clean_id, platform_of
+from hub.features.channels.names_and_ids import clean_id, platform_of
 from hub.features.channels.platform import platform_named
 from hub.features.channels.store import ChatStore
 from tools.caller import LOCAL, Address, Caller

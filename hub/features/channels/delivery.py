@@ -24,7 +24,7 @@ from hub.features.channels.bridge import (
 from hub.features.channels.channel import Channel, backoff
 from hub.features.channels.chat_queues import ChatQueues
 from hub.features.channels.markup import Part
-from hub.features.channels.store import ChatStore, Piece
+from hub.features.channels.store import ChatStore, SentPart
 from tools.caller import Address
 from tools.contract import File
 from tools.translation import Strings
@@ -147,7 +147,7 @@ class Delivery:
                 result = await _send_file(bridge, here, piece, key)
             else:
                 draft = Draft(here, piece, key, buttons if position == len(parts) - 1 else ())
-                result = Piece(await send(draft, bridge), "")
+                result = SentPart(await send(draft, bridge), "")
             await when_there_is_room(
                 partial(self._chat_store.add_piece, parcel.id, position, to, result)
             )
@@ -189,24 +189,24 @@ def _unquoted(to: Address) -> Address:
     return to.model_copy(update={"reply_to": None})
 
 
-async def _send_file(bridge: Bridge, to: Address, file: File, key: str) -> Piece:
+async def _send_file(bridge: Bridge, to: Address, file: File, key: str) -> SentPart:
     """A file that cannot go costs only itself, not the rest of the message."""
     file = file.model_copy(update={"name": file.name or file.path.name})
     try:
         size = file.path.stat().st_size
         if not 0 < size <= bridge.max_upload:
             limit = f"{to.channel} takes 1 byte to {bridge.max_upload // MB} MB"
-            return Piece("", f"{file.name} is {size / MB:.1f} MB, and {limit}.")
+            return SentPart("", f"{file.name} is {size / MB:.1f} MB, and {limit}.")
         data = await asyncio.to_thread(file.path.read_bytes)
     except OSError as error:
-        return Piece("", f"{file.name} cannot be read: {error.strerror}.")
+        return SentPart("", f"{file.name} cannot be read: {error.strerror}.")
     try:
-        return Piece(await bridge.send_file(to, file, data, key), "")
+        return SentPart(await bridge.send_file(to, file, data, key), "")
     except Exception as error:
         problem = error if isinstance(error, ChannelError) else bridge.explain(error)
         if problem is None or isinstance(problem, TryLater):
             raise
-        return Piece("", f"{file.name}: {problem}")
+        return SentPart("", f"{file.name}: {problem}")
 
 
 def _buttons(message: Outgoing) -> list[Button]:

@@ -19,7 +19,7 @@ from hub.features.channels.attachments import MAX_FILES, Downloaded, Downloader
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.channel import Channel
 from hub.features.channels.chat_queues import ChatQueues
-from hub.features.channels.labels import labelled
+from hub.features.channels.message_text import labelled
 from hub.features.channels.senders import Senders, address_of
 from hub.features.channels.store import ChatStore
 from tools.translation import Strings

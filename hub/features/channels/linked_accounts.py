@@ -8,7 +8,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from hub.core.store.database import Database
-from hub.features.channels.names import platform_of
+from hub.features.channels.names_and_ids import platform_of
 
 CODE_SECONDS = 3600
 MAX_LIVE_CODES = 3

@@ -12,7 +12,7 @@ from hub.features.channels.bridge import Incoming
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.contacts import Contacts
 from hub.features.channels.linked_accounts import Invitation, LinkedAccounts, Person, code_in
-from hub.features.channels.names import clean_id, config_path, platform_of
+from hub.features.channels.names_and_ids import clean_id, config_path, platform_of
 from hub.features.channels.senders import Senders
 from hub.features.channels.store import ChatStore
 from tools.caller import LOCAL

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from hub.features.channels.names import platform_of
+from hub.features.channels.names_and_ids import platform_of
 
 
 def explain_missing(error: ImportError, accounts: Iterable[str]) -> str:

@@ -5,9 +5,9 @@ import re
 from hub.core.config.settings import Settings
 from hub.core.escaping import visible
 from hub.features.channels.access import Access
+from hub.features.channels.agent_routing import agent_for, session_for
 from hub.features.channels.bridge import Incoming
-from hub.features.channels.names import platform_of
-from hub.features.channels.routing import agent_for, session_for
+from hub.features.channels.names_and_ids import platform_of
 from hub.features.channels.store import ChatStore
 from tools.caller import Address, Caller, Language, Principal
 

@@ -27,7 +27,7 @@ class KnownSender:
 
 
 @dataclass(frozen=True)
-class Piece:
+class SentPart:
     message: str
     problem: str
 
@@ -150,11 +150,11 @@ class ChatStore:
         row = self._db.one(sql, channel, person)
         return row["chat"] if row else None
 
-    def pieces(self, parcel: int) -> list[Piece]:
+    def pieces(self, parcel: int) -> list[SentPart]:
         sql = "SELECT message, problem FROM channel_pieces WHERE parcel = ? ORDER BY position"
-        return [Piece(*row) for row in self._db.all(sql, parcel)]
+        return [SentPart(*row) for row in self._db.all(sql, parcel)]
 
-    def add_piece(self, parcel: int, position: int, to: Address, piece: Piece) -> None:
+    def add_piece(self, parcel: int, position: int, to: Address, piece: SentPart) -> None:
         self._db.insert(
             "channel_pieces",
             parcel=parcel,

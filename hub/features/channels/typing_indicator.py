@@ -18,7 +18,7 @@ from hub.features.channels.channel import Channel
 from hub.features.channels.chat_queues import ChatQueues
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.delivery import located, send
-from hub.features.channels.names import platform_of
+from hub.features.channels.names_and_ids import platform_of
 from hub.features.channels.store import ChatStore
 from tools.caller import Address
 from tools.translation import Strings

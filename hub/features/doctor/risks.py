@@ -8,7 +8,7 @@ from hub.core.policy.names import GROUPS, opens
 from hub.features.automation.config import AutomationKeys
 from hub.features.channels.account import Account
 from hub.features.channels.config import ChannelKeys
-from hub.features.channels.names import platform_of
+from hub.features.channels.names_and_ids import platform_of
 from hub.features.doctor.finding import CheckContext, Finding
 from hub.features.runtime.config import RuntimeToolKeys, SandboxKeys
 from hub.features.runtime.settings import exec_mode

@@ -8,7 +8,7 @@ from hub.core.errors import HubError
 from hub.core.providers.catalog import Catalog
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.missing_libraries import explain_missing
-from hub.features.channels.names import platform_of
+from hub.features.channels.names_and_ids import platform_of
 from hub.features.doctor.finding import CheckContext, Finding
 from hub.features.doctor.network import broker_problem
 from hub.features.home_assistant.api import sign_in

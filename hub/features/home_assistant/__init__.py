@@ -1,7 +1,7 @@
 """Home Assistant in the hub, and the hub in Home Assistant."""
 
-TOOLS = (
+TOOLS = [
     "tools.home.states:home_states",
     "tools.home.call:home_call",
     "tools.home.publish:mqtt_publish",
-)
+]

@@ -1,7 +1,7 @@
 """Notes in Markdown files, and the search over them."""
 
-TOOLS = (
+TOOLS = [
     "tools.memory.notes:memory_search",
     "tools.memory.notes:memory_get",
     "tools.memory.notes:memory_save",
-)
+]

@@ -16,9 +16,9 @@ from hub.core.status import Health
 from hub.features.nodes.addresses import HubAddresses
 from hub.features.nodes.brokers import Brokers
 from hub.features.nodes.certificates import Authority
-from hub.features.nodes.file_limit import raise_file_limit
 from hub.features.nodes.invitation_text import invitation_text
 from hub.features.nodes.mdns import Announcer
+from hub.features.nodes.open_file_limit import raise_file_limit
 from hub.features.nodes.outage_alerts import report_outages
 from hub.features.nodes.pairing import Pairing
 from hub.features.nodes.phone_relay import Relay

@@ -16,7 +16,7 @@ from hub.core.store.sessions import Sessions
 from hub.features.sessions.config import SessionAgentKeys, SessionToolKeys
 from hub.features.sessions.reports import Reports
 from hub.features.sessions.runs import DelegatedRun, DelegatedRuns
-from hub.features.sessions.slash_command import stop_named
+from hub.features.sessions.slash_commands import stop_named
 from hub.features.sessions.visibility import Visibility
 from hub.features.workspace.privacy import is_owner_alone
 from tools.caller import LOCAL, Address, Call, Caller

@@ -1,4 +1,4 @@
-"""Follows each errand to its end, and reports that end exactly once."""
+"""Follows each delegated run to its end, and reports that end exactly once."""
 
 import asyncio
 import time

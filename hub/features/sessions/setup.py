@@ -8,7 +8,7 @@ from hub.features.sessions.conversations import Conversations
 from hub.features.sessions.delegation import Delegation
 from hub.features.sessions.reports import Reports
 from hub.features.sessions.runs import DelegatedRuns
-from hub.features.sessions.slash_command import subagents_command
+from hub.features.sessions.slash_commands import subagents_command
 from hub.features.sessions.visibility import Visibility
 from tools.sessions.list_and_history import session_history, session_list, session_status
 from tools.sessions.spawn_and_send import session_send, session_spawn

@@ -1,7 +1,7 @@
 """Search, fetch and the browser."""
 
-TOOLS = (
+TOOLS = [
     "tools.web.search.tool:search",
     "tools.web.fetch:fetch",
     "tools.ui.browser.tool:browser",
-)
+]

@@ -26,7 +26,7 @@ KEEP_FILES_SECONDS = 3600
 """A page reads an uploaded file only when its form is sent, which may be calls later."""
 
 
-class Scratch:
+class ScratchFolder:
     """Stands in for the hub's media store and file rules. No path of the worker's is reachable."""
 
     def __init__(self, folder: Path) -> None:
@@ -59,7 +59,7 @@ class Scratch:
 
 
 class Worker:
-    def __init__(self, scratch: Scratch, browser_overrides: dict[str, Any]) -> None:
+    def __init__(self, scratch: ScratchFolder, browser_overrides: dict[str, Any]) -> None:
         self.tools: dict[str, BoundTool] = {}
         self.settings = WebSettings()
         self._scratch = scratch
@@ -128,7 +128,7 @@ def _reply(result: Result, named: dict[tuple[str, bool], Path]) -> Reply:
 async def open_worker(
     groups: Collection[str], home: Path, chromium: Path | None
 ) -> AsyncIterator[Worker]:
-    scratch = Scratch(home / "worker" / "files")
+    scratch = ScratchFolder(home / "worker" / "files")
     worker = Worker(scratch, {"executable_path": chromium and str(chromium)})
     names = {name for group in groups for name in GROUPS[group]}
     try:

@@ -50,7 +50,7 @@ async def test_a_voice_note_that_cannot_be_read_does_not_block_the_chat(
 
 async def test_a_fault_in_the_hub_costs_one_message_and_is_admitted(start, telegram, monkeypatch):
     await start()
-    monkeypatch.setattr("hub.features.channels.labels.MAX_QUOTE", "no number")
+    monkeypatch.setattr("hub.features.channels.message_text.MAX_QUOTE", "no number")
     await telegram.say(ANN, "first")
 
     await telegram.say(ANN, "about that", reply_to=await telegram.hears("first"))

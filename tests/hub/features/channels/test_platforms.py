@@ -251,7 +251,7 @@ async def test_link_says_how_to_let_a_script_in(start_hub, mosquitto):
 async def test_a_script_is_told_when_no_more_can_wait_for_a_full_disk(
     start_hub, mosquitto, disk, monkeypatch
 ):
-    monkeypatch.setattr("hub.features.channels.backlog.MAX_SIZE", 1)
+    monkeypatch.setattr("hub.features.channels.full_disk_backlog.MAX_SIZE", 1)
     async with MqttScript(mosquitto.url) as script:
         await start_on(start_hub, script)
         disk.full = True
@@ -267,7 +267,7 @@ async def test_a_script_is_told_when_no_more_can_wait_for_a_full_disk(
 @pytest.mark.parametrize("mishap", ["restart", "overflow"])
 async def test_discord_reads_again_what_a_full_disk_kept_out(start_hub, disk, monkeypatch, mishap):
     if mishap == "overflow":
-        monkeypatch.setattr("hub.features.channels.backlog.MAX_SIZE", 1)
+        monkeypatch.setattr("hub.features.channels.full_disk_backlog.MAX_SIZE", 1)
     async with FakeDiscord() as discord:
         hub = await start_on(start_hub, discord)
         await discord.say(discord.ann, "one")

@@ -3,7 +3,7 @@
 from hub.core.config.schema import Config
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.config import ChannelKeys, Match
-from hub.features.channels.names import clean_id, platform_of
+from hub.features.channels.names_and_ids import clean_id, platform_of
 
 
 def agent_for(config: Config, channel: str, message: Incoming) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import InitErrorDetails
 
 from hub.features.channels import PLATFORMS
-from hub.features.channels.names import clean_id
+from hub.features.channels.names_and_ids import clean_id
 from hub.features.channels.platform import platform_named
 
 Place = tuple[str | int, ...]
