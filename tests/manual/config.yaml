@@ -199,7 +199,7 @@
     tools.web.fetch.timeoutSeconds: The time limit for the whole download, redirects included.
     tools.web.fetch.maxRedirects: How many redirects to follow.
     tools.web.fetch.cacheTtlMinutes: How long later parts of a page come from the same download. The first part is always fresh.
-    tools.web.fetch.userAgent: What the hub calls itself to sites.
+    tools.web.fetch.userAgent: What the hub calls itself to sites. The default is `Mozilla/5.0 (compatible; nodehub)`.
 
 - title: Browser
   at: ["browser"]

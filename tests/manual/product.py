@@ -1,4 +1,4 @@
-"""What the product accepts, read from its source. Internals come through one file."""
+"""What the product accepts, read from its source."""
 
 import asyncio
 import json
@@ -10,10 +10,18 @@ from unittest.mock import patch
 
 from tests.compatibility import internals
 from tests.support.programs import free_port
+from tools.web.settings import BrowserSettings, FetchSettings, SearchSettings
 
 config_model = internals.config_model
 hub_command = internals.hub_command
 node_parser = internals.node_parser
+
+# These sections leave their keys unset, and the tools' own settings hold the defaults.
+LATE_DEFAULTS = {
+    "browser": BrowserSettings,
+    "tools.web.fetch": FetchSettings,
+    "tools.web.search": SearchSettings,
+}
 
 
 def tool_models():

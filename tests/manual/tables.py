@@ -10,6 +10,7 @@ import re
 from dataclasses import dataclass
 
 import yaml
+from pydantic.alias_generators import to_camel
 from pydantic.fields import FieldInfo
 
 from tests.manual import fields
@@ -32,13 +33,18 @@ class Row:
         self.pattern = re.compile("|".join(patterns))
 
 
-def render(roots, file, heading):
+def render(roots, file, heading, late_defaults=None):
     """`roots` maps a path to the model there. Raises unless every key has exactly one meaning."""
     sections = yaml.safe_load(file.read_text(encoding="utf-8"))
     tables = [(section, list(_rows(section))) for section in sections]
     if problems := _fill([row for _, rows in tables for row in rows], roots):
         raise MeaningsError("\n".join([f"Correct {file.name}:", *problems]))
-    return "\n\n".join(part for table in tables for part in _section(*table, heading))
+    defaults = {
+        f"{prefix}.{to_camel(name)}": fields.default(field)
+        for prefix, model in (late_defaults or {}).items()
+        for name, field in model.model_fields.items()
+    }
+    return "\n\n".join(part for table in tables for part in _section(*table, heading, defaults))
 
 
 def _rows(section):
@@ -78,7 +84,7 @@ def _fill(rows, roots):
     ]
 
 
-def _section(section, rows, heading):
+def _section(section, rows, heading, defaults):
     yield f"## {section['title']}"
     if "about" in section:
         yield section["about"]
@@ -88,7 +94,8 @@ def _section(section, rows, heading):
     for row in rows:
         if not row.is_rare:
             name = row.paths[0] if in_full else row.key
-            cells = f"`{name}`", fields.takes(row.field), fields.default(row.field), _meaning(row)
+            default = fields.default(row.field) or defaults.get(row.paths[0], "")
+            cells = f"`{name}`", fields.takes(row.field), default, _meaning(row)
             lines.append(table_row(cells))
     yield "\n".join(lines)
     if rare := [f"- `{row.key}`: {_meaning(row)}" for row in rows if row.is_rare]:
