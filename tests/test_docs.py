@@ -56,8 +56,9 @@ def test_every_command_and_flag_that_the_manual_shows_exists():
         for line in re.findall(r"(?:`|^|uv run )nodehub ([a-z-][^`#|\n]*)", _code(page), re.M)
     ]
     assert len(shown) > 50
+    root = product.hub_command()
     for words in shown:
-        command, rest = product.hub_command(), list(words)
+        command, rest = root, list(words)
         while rest and hasattr(command, "commands") and re.fullmatch("[a-z][a-z-]*", rest[0]):
             command = command.commands[rest.pop(0)]
         flags = {flag for param in command.params for flag in [*param.opts, *param.secondary_opts]}
