@@ -80,5 +80,11 @@ class Call(Caller):
     """Whether a model that can see pictures will read the result."""
 
     @property
+    def is_step(self) -> bool:
+        """Whether it is a step of a job, rule or hook, whose next step must wait for it."""
+        starter = "".join(self.principal.via[-1:]).partition(":")[0]
+        return self.model is None and starter in ("cron", "rule", "webhook")
+
+    @property
     def caller(self) -> Caller:
         return Caller(**{name: getattr(self, name) for name in Caller.model_fields})

@@ -4,13 +4,16 @@ import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
+from typing import Any, ClassVar, Concatenate, Generic, Literal, ParamSpec, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from tools.caller import Call, Record
 from tools.short_form import ShortForm
+
+State = Literal["done", "failed", "refused", "stopped", "running", "unknown"]
+"""What became of a call. Every surface uses these words, and only "done" means success."""
 
 
 class Params(BaseModel):
@@ -50,6 +53,16 @@ class Result(Record):
     text: str
     files: tuple[File, ...] = ()
     details: dict[str, Any] = Field(default_factory=dict)
+    state: State = "done"
+    """For a call that has a result and yet did not succeed, such as a command that exits with 1."""
+
+
+class Unfinished(Result):
+    """The work goes on after the call has answered."""
+
+    state: State = "running"
+    ending: Callable[[], Awaitable[State]] = Field(exclude=True)
+    """Waits for the work, and tells how it ended."""
 
 
 class Ask(Record):
@@ -86,6 +99,10 @@ class ToolError(Exception):
         self.code = code
         self.meant = meant
         """A name in the call that does not exist, and the nearest one that does."""
+
+
+class Unconfirmed(ToolError):
+    """The request went out and no answer came, so it may or may not have taken effect."""
 
 
 class Refused(ToolError):

@@ -61,7 +61,7 @@ class Hub:
         self.approvals = approvals = Approvals(db)
         self.audit = audit = Audit(db, settings)
         self.dispatcher = dispatcher = Dispatcher(
-            db, events, settings, tools, policy, approvals, audit, models.can_see
+            db, events, tasks, settings, tools, policy, approvals, audit, models.can_see
         )
         self.approval_service = approval_service = ApprovalService(
             db, events, tasks, outbox, dispatcher, approvals, audit

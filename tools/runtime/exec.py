@@ -8,7 +8,7 @@ from pydantic import AliasChoices, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
-from tools.contract import Ask, Params, Refused, Result, ToolError, tool
+from tools.contract import Ask, Params, Refused, Result, ToolError, Unfinished, tool
 from tools.fs.access import from_folder, is_folder, real
 from tools.fs.approval_reasons import brief, visible
 from tools.nodes.link import NodeLink
@@ -70,7 +70,7 @@ async def exec_(args: Exec, call: Call, runtime: Runtime) -> Result:
     if ampersand is Ampersand.LAST:
         usual = min(usual, FAILS_EARLY_MS)
     seconds: float | None = (usual if args.yield_ms is None else args.yield_ms) / 1000
-    if "process" not in call.allowed and not args.background:
+    if (call.is_step or "process" not in call.allowed) and not args.background:
         job.child.end_input()
         seconds = seconds if ampersand else None
     try:
@@ -85,13 +85,17 @@ async def exec_(args: Exec, call: Call, runtime: Runtime) -> Result:
         if job.child.outlived.done():
             running = f"Exit code {job.child.outlived.result()}, but what it started is running"
         text = f"[{running} in the background, sessionId {job.id}. This chat is told when it ends.]"
-        return Result(text=f"{job.output.whole().rstrip()}\n{text}".lstrip(), details=job.details())
+        text = f"{job.output.whole().rstrip()}\n{text}".lstrip()
+        if job.child.outlived.done() and job.child.outlived.result() != 0:
+            return Result(text=text, details=job.details(), state="failed")
+        return Unfinished(text=text, details=job.details(), ending=job.outcome)
     output = job.output.whole().removesuffix("\n")
     if sandbox:
         sandbox.check_started(job.exit_code, output)
     elif "\ufffd" in output:
         output += "\n[\ufffd marks bytes in another encoding: use iconv, or tools.exec.encoding.]"
-    return Result(text=f"{output or '(no output)'}\n[{job.state}]", details=job.details())
+    text = f"{output or '(no output)'}\n[{job.state}]"
+    return Result(text=text, details=job.details(), state=await job.outcome())
 
 
 @exec_.guard

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from tools.caller import Call, Caller
-from tools.contract import ToolError
+from tools.contract import State, ToolError
 from tools.protocols import Media
 from tools.runtime.child import Child, Launch
 from tools.runtime.output import Output
@@ -76,12 +76,23 @@ class Job:
     def state(self) -> str:
         if not self.done.is_set():
             return f"running for {time.monotonic() - self.started:.0f} s"
+        if self.ending and self.exit_code is None:
+            return "it did not end when it was killed, and may still be running"
         if self.ending == "timeout":
             return f"timed out after {self.options.time_limit:g} s (timeoutSeconds) and was killed"
         if self.ending:
             return "killed"
         left = "; that of what it left running is not known" * self.child.outlived.done()
         return f"exit code {self.exit_code}{left}"
+
+    async def outcome(self) -> State:
+        """Waits for its end."""
+        await self.done.wait()
+        if self.exit_code is None or (self.background and self.ending == "shutdown"):
+            return "unknown"
+        if self.ending:
+            return "failed" if self.ending == "timeout" else "stopped"
+        return "done" if self.exit_code == 0 else "failed"
 
     def details(self) -> dict[str, Any]:
         finished = self.ending or ("completed" if self.exit_code == 0 else "failed")

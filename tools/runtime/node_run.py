@@ -77,6 +77,7 @@ async def run_on_node(
             "durationMs": done.get("durationMs"),
             "outputFile": output.path and str(output.path),
         },
+        state="done" if code == 0 and not timed_out else "failed",
     )
 
 

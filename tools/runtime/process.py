@@ -64,6 +64,8 @@ async def process(args: Process, call: Call, runtime: Runtime) -> Result:
     else:
         job.stop("killed")
         await job.wait(None)
+        if job.exit_code is None:
+            return Result(text=f"[{job.state}]", details=job.details(), state="unknown")
         if args.action != "kill":
             runtime.jobs.forget(job)
     return Result(text=f"{text.rstrip()}\n[{job.state}]".lstrip("\n"), details=job.details())

@@ -13,13 +13,13 @@ from hub.core.agent.turns import Turn, TurnResult
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
-from hub.core.dispatch.outcome import Outcome
+from hub.core.dispatch.outcome import STOPPED, Outcome
 from hub.core.dispatch.policy_service import Policy
 from hub.core.escaping import code_block
 from hub.core.providers.catalog import Catalog
 from hub.core.store.database import Database
 from hub.core.store.sessions import Message, Sessions, ToolCall
-from tools.contract import File
+from tools.contract import File, State
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
@@ -74,7 +74,7 @@ class Loop:
                 if pause := await self._call(turn, pending[0], last.model):
                     return pause
             elif last and last.model is None:
-                return self._report(messages)
+                return self._report(turn, messages)
             else:
                 steps = self._settings.current.agent(turn.caller.agent).settings.max_steps
                 if reason := why_stop(messages, steps, turn.caller.principal):
@@ -86,8 +86,10 @@ class Loop:
     def abandon(self, turn: Turn, reason: str) -> tuple[File, ...]:
         """Close the calls of a turn that ends early. Returns the files that it got so far."""
         messages = self._messages(turn)
+        state: State = "stopped" if reason == STOPPED.text else "failed"
         for call in unanswered(messages):
-            self._append(turn, Message(role="tool", answers=call.key, text=reason, failed=True))
+            closed = Message(role="tool", answers=call.key, text=reason, failed=True, state=state)
+            self._append(turn, closed)
         return files_for_person(messages)
 
     async def _begin(self, turn: Turn) -> TurnResult | None:
@@ -142,10 +144,11 @@ class Loop:
         result = Message(
             role="tool",
             answers=call.key,
-            text=outcome.text,
+            text=outcome.text_for_model if model else outcome.text,
             files=files,
             seen=await self._fallback.describe(turn, [f for f in files if model and f.for_person]),
-            failed=not outcome.ok,
+            failed=not outcome.answered,
+            state=outcome.state,
         )
         self._append(turn, result)
         return None
@@ -161,11 +164,13 @@ class Loop:
             return "Not run again: this was just done. Now tell the person the result."
         return None
 
-    def _report(self, messages: Sequence[Message]) -> TurnResult:
+    def _report(self, turn: Turn, messages: Sequence[Message]) -> TurnResult:
         """The reply to a command such as /run: the tool's own words."""
         result = messages[-1]
         verbatim = not result.failed and not result.files and result.text
         text = code_block(result.text) if verbatim else result.text
+        if not result.failed and result.state in ("failed", "stopped", "unknown"):
+            text += "\n" + turn.caller.principal.say(STRINGS[f"call.{result.state}"])
         return TurnResult(
             status="failed" if result.failed else "done",
             text=text,

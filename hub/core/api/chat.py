@@ -18,9 +18,11 @@ from hub.core.api.running_turns import RunningTurns
 from hub.core.api.server import Http
 from hub.core.api.session_stream import Happening, follow
 from hub.core.bus.events import Events
+from hub.core.dispatch.audit import Audit
 from hub.core.escaping import describe_call
 from hub.core.store.outbox import Outbox, OutboxItem
 from hub.core.store.sessions import Entry, Message, Sessions, ToolCall
+from tools.contract import State
 
 _LONGEST_RESULT = 4000
 
@@ -47,6 +49,7 @@ class ChatRoutes:
     files: Files
     queue: TurnQueue
     under_way: RunningTurns
+    audit: Audit
 
     def install(self) -> None:
         self.http.route("POST", "/api/chat", self._say)
@@ -118,7 +121,15 @@ class ChatRoutes:
             "calls": [_call(call) for call in message.calls],
             "answers": message.answers,
             "failed": message.failed,
+            "state": self._state(message),
         }
+
+    def _state(self, message: Message) -> State | None:
+        if message.answers is None:
+            return None
+        if message.state == "running":
+            return self.audit.state(message.answers)
+        return message.state or ("failed" if message.failed else "done")
 
     def _describe(self, happening: Happening) -> dict[str, Any] | None:
         if happening is None:
@@ -153,6 +164,7 @@ class ChatRoutes:
                     "type": "tool_finished",
                     **_call(event.call),
                     "status": event.outcome.status,
+                    "state": event.outcome.state,
                     "byModel": event.by_model,
                     "text": event.outcome.text[:_LONGEST_RESULT],
                     "files": [self.files.describe(file) for file in files],

@@ -85,17 +85,18 @@ class ToolRoutes:
             )
             call_id = hashlib.sha256(whole.encode()).hexdigest()[:24]
         outcome = await self.dispatcher.call(body.tool, arguments, caller, call_id=call_id)
-        if not outcome.ok:
+        if not outcome.answered:
             raise self._error(outcome)
-        return JSONResponse({"ok": True, "result": await self.files.result(outcome.result)})
+        result = await self.files.result(outcome.result)
+        return JSONResponse({"ok": True, "state": outcome.state, "result": result})
 
     def _error(self, outcome: Outcome) -> ApiError:
         status, kind = _ERRORS.get(outcome.status, (400, "tool_error"))
         if outcome.approval_id:
             more = {"requiresApproval": True, "approvalId": outcome.approval_id}
-            return ApiError(status, kind, outcome.text, **more)
+            return ApiError(status, kind, outcome.text, state=outcome.state, **more)
         status = 500 if outcome.code == "internal" else status
-        return ApiError(status, kind, outcome.text, code=outcome.code)
+        return ApiError(status, kind, outcome.text, code=outcome.code, state=outcome.state)
 
     async def _list(self, _: Request) -> Response:
         pending = [describe(approval) for approval in self.approvals.pending()]
@@ -109,10 +110,12 @@ class ToolRoutes:
             async with asyncio.timeout(number(request, "wait", 0, 300)):
                 outcome = await self.dispatcher.settled(approval.call)
         shown = describe(self.approvals.get(approval.id))
-        if outcome and outcome.ok:
-            shown |= {"outcome": "done", "result": await self.files.result(outcome.result)}
+        if outcome:
+            shown |= {"outcome": outcome.status, "state": outcome.state}
+        if outcome and outcome.answered:
+            shown |= {"result": await self.files.result(outcome.result)}
         elif outcome:
-            shown |= {"outcome": outcome.status, "error": self._error(outcome).body}
+            shown |= {"error": self._error(outcome).body}
         return JSONResponse({"ok": True, "outcome": None, **shown})
 
     async def _answer(self, request: Request) -> Response:

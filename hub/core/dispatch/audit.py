@@ -8,9 +8,10 @@ from typing import Any
 
 from hub.core.config.secrets import MASK, is_secret_name
 from hub.core.config.settings import Settings
-from hub.core.dispatch.outcome import UNKNOWN, Outcome
+from hub.core.dispatch.outcome import STATE_OF, UNKNOWN, Outcome
 from hub.core.store.database import Database
 from tools.caller import Caller
+from tools.contract import State
 
 _LONGEST_ARGUMENT = 2000
 _LONGEST_SUMMARY = 300
@@ -77,6 +78,15 @@ class Audit:
             call_id,
         )
 
+    def conclude(self, call_id: str, state: State) -> None:
+        """Note how the work ended that a call had left running. Its stored answer stays."""
+        self._db.execute("UPDATE calls SET status = ? WHERE id = ?", state, call_id)
+
+    def state(self, call_id: str) -> State:
+        """As of now, which for work that was left running is later than the call's answer."""
+        row = self._db.one("SELECT status FROM calls WHERE id = ?", call_id)
+        return STATE_OF[row["status"]] if row else "unknown"
+
     def add(self, call_id: str, note: str) -> None:
         """Note what became of something that an ended call had left running."""
         sql = "UPDATE calls SET summary = summary || ? WHERE id = ?"
@@ -94,8 +104,11 @@ class Audit:
         return UNKNOWN if row["status"] == "running" else Outcome.of(row["status"], row["summary"])
 
     def mark_interrupted(self) -> None:
-        for row in self._db.all("SELECT id FROM calls WHERE status = 'running'"):
-            self.end(row["id"], UNKNOWN)
+        for row in self._db.all("SELECT id, summary FROM calls WHERE status = 'running'"):
+            if row["summary"]:  # It had answered, and left its work running.
+                self.conclude(row["id"], "unknown")
+            else:
+                self.end(row["id"], UNKNOWN)
 
     def recent(self, limit: int = 50, tool: str | None = None) -> list[dict[str, Any]]:
         """Newest first."""
@@ -169,5 +182,6 @@ def _describe(row: dict[str, Any]) -> dict[str, Any]:
         "decision": row["decision"],
         "rule": row["rule"],
         "outcome": row["status"],
+        "state": STATE_OF[row["status"]],
         "summary": "" if repeats else row["summary"],
     }

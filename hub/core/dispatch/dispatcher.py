@@ -21,14 +21,25 @@ from hub.core.dispatch.approvals import (
 from hub.core.dispatch.audit import Audit
 from hub.core.dispatch.coercion import Templated, as_meant
 from hub.core.dispatch.corrections import call_to_try
-from hub.core.dispatch.outcome import STOPPED, CallEnded, Outcome
+from hub.core.dispatch.outcome import STOPPED, CallEnded, Outcome, WorkEnded
 from hub.core.dispatch.policy_service import Policy
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.errors import HubError, suggest
 from hub.core.policy.names import GROUP_OF
-from hub.core.store.database import Database
+from hub.core.store import full_disk
+from hub.core.store.database import Database, StorageError
+from hub.core.tasks import Tasks
 from tools.caller import Call, Caller
-from tools.contract import Ask, BoundTool, Refused, Result, SecretOutput, ToolError
+from tools.contract import (
+    Ask,
+    BoundTool,
+    Refused,
+    Result,
+    SecretOutput,
+    ToolError,
+    Unconfirmed,
+    Unfinished,
+)
 from tools.suggestions import nearest
 
 log = logging.getLogger(__name__)
@@ -63,6 +74,7 @@ class Dispatcher:
         self,
         db: Database,
         events: Events,
+        tasks: Tasks,
         settings: Settings,
         tools: ToolRegistry,
         policy: Policy,
@@ -74,6 +86,7 @@ class Dispatcher:
         """Set while the hub stops, when a cancelled call's outcome is unknown, not stopped."""
         self._db = db
         self._events = events
+        self._tasks = tasks
         self._settings = settings
         self._tools = tools
         self._policy = policy
@@ -82,6 +95,7 @@ class Dispatcher:
         self._can_see = can_see
         self._subscribers: dict[str, list[Subscriber]] = {}
         self._under_way: dict[str, asyncio.Event] = {}
+        self._unrecorded: dict[str, Outcome] = {}
 
     def subscribe(self, group: str, subscriber: Subscriber) -> Callable[[], None]:
         """Serve the topic `tool/<group>`, which hears only calls that passed every check.
@@ -155,7 +169,7 @@ class Dispatcher:
                 )
         except Exception as error:
             outcome = self._failure(request.tool, request.arguments, error)
-            return self.end(call_id, request.tool, outcome)
+            return self._end_despite_full_disk(call_id, request.tool, outcome)
         return await self._run(checked, keep=True)
 
     def hold(self, call_id: str) -> None:
@@ -179,10 +193,33 @@ class Dispatcher:
         self._events.publish(CallEnded(call_id, tool, outcome))
         return outcome
 
+    def _end_despite_full_disk(
+        self, call_id: str, tool: str, outcome: Outcome, *, keep: bool = True, secret: bool = False
+    ) -> Outcome:
+        """The caller learns what happened at once, and the audit log as soon as there is room."""
+
+        def record() -> None:
+            self.end(call_id, tool, outcome, keep=keep, secret=secret)
+            self._unrecorded.pop(call_id, None)
+
+        try:
+            record()
+        except StorageError:
+            self._unrecorded[call_id] = outcome
+            self._tasks.spawn(full_disk.when_there_is_room(record))
+        return outcome
+
+    async def _follow(self, call_id: str, tool: str, work: Unfinished) -> None:
+        state = await work.ending()
+        while call_id in self._unrecorded:
+            await full_disk.pause()
+        await full_disk.when_there_is_room(lambda: self._audit.conclude(call_id, state))
+        self._events.publish(WorkEnded(call_id, tool, state))
+
     async def _earlier(self, call_id: str) -> Outcome | None:
         while call_id in self._under_way:
             await self._under_way[call_id].wait()
-        return self._audit.outcome(call_id)
+        return self._unrecorded.get(call_id) or self._audit.outcome(call_id)
 
     async def _check(
         self, name: str, arguments: Mapping[str, Any], caller: Caller, call_id: str
@@ -269,14 +306,19 @@ class Dispatcher:
                 result = await subscribers[-1](tool, checked.args, call)
             else:
                 result = await tool.run(checked.args, call)
-            outcome = Outcome(status="done", result=_storable(result))
+            result = _storable(result)
+            outcome = Outcome(status=result.state, result=result)
+            if isinstance(result, Unfinished):
+                self._tasks.spawn(self._follow(call.id, tool.name, result))
         except asyncio.CancelledError:
             if not self.closing:
-                self.end(call.id, tool.name, STOPPED)
+                self._end_despite_full_disk(call.id, tool.name, STOPPED)
             raise
         except Exception as error:
             outcome = self._failure(tool.name, checked.arguments, error)
-        return self.end(call.id, tool.name, outcome, keep=keep, secret=checked.secret_output)
+        return self._end_despite_full_disk(
+            call.id, tool.name, outcome, keep=keep, secret=checked.secret_output
+        )
 
     def _failure(self, tool: str, arguments: Mapping[str, Any], error: Exception) -> Outcome:
         text = _storable(f"{error}{call_to_try(tool, arguments, error)}").text
@@ -287,6 +329,8 @@ class Dispatcher:
                 return Outcome.of("invalid", text)
             case Refused():
                 return Outcome.of("refused", text)
+            case Unconfirmed() | ToolError(code="OUTCOME_UNKNOWN"):
+                return Outcome.of("unknown", text, error.code)
             case ToolError():
                 return Outcome.of("failed", text, error.code)
             case HubError() | OSError() | sqlite3.OperationalError():

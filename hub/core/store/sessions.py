@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from hub.core.store.database import Database
 from tools.caller import Caller, Record
-from tools.contract import File
+from tools.contract import File, State
 
 
 class ToolCall(Record):
@@ -53,6 +53,9 @@ class Message(Record):
     answers: str | None = None
     """The key of the call whose result this is."""
     failed: bool = False
+    """Whether the call gave an error in place of a result."""
+    state: State | None = None
+    """What had become of the call when it answered. Earlier releases did not store it."""
 
     @property
     def thoughts(self) -> list[Part]:

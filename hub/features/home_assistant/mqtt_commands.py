@@ -88,7 +88,7 @@ class MqttCommands:
         args = {"title": "Home Assistant", "body": text} if action == "notify" else {}
         caller = self._caller((tool,))
         outcome = await self._dispatcher.call(tool, {"node": node, **args}, caller, call_id=request)
-        if not outcome.ok:
+        if not outcome.answered:
             log.warning("Home Assistant's %s request failed: %s", action, outcome.text)
         for file in outcome.result.files[:1]:
             picture = await asyncio.to_thread(file.path.read_bytes)

@@ -26,7 +26,9 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     tools.install()
     hub.policy.chat_blocks.append(tools.denials)
     under_way = RunningTurns(hub.events)
-    ChatRoutes(http, hub.events, hub.outbox, hub.sessions, files, hub.agent, under_way).install()
+    ChatRoutes(
+        http, hub.events, hub.outbox, hub.sessions, files, hub.agent, under_way, hub.audit
+    ).install()
     CompletionRoutes(
         http,
         settings,

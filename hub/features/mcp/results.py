@@ -55,7 +55,7 @@ async def to_mcp(result: Result) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
     for file in result.files:
         content.append(await asyncio.to_thread(_block, file))
-    return types.CallToolResult(content=content)
+    return types.CallToolResult(content=content, is_error=result.state not in ("done", "running"))
 
 
 def failure(message: str) -> types.CallToolResult:

@@ -65,7 +65,7 @@ class ToolServer:
                     McpKeys.of(self.settings.current).mcp.serve.approval_wait_seconds
                 ):
                     outcome = await self.dispatcher.settled(call_id)
-        if outcome.ok:
+        if outcome.answered:
             return await to_mcp(outcome.result)
         if outcome.status == "waiting":
             return failure(f"{outcome.text}\nIt runs once approved; do not call it again.")

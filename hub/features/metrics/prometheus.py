@@ -8,7 +8,7 @@ from typing import Literal
 
 from hub.core.agent.events import TurnEnded
 from hub.core.bus.events import Events
-from hub.core.dispatch.outcome import CallEnded
+from hub.core.dispatch.outcome import CallEnded, WorkEnded
 from hub.core.providers.budget import UsageRecorded
 
 Samples = Mapping[tuple[str, ...], float]
@@ -33,6 +33,7 @@ class Counts:
         self._tokens: Counter[tuple[str, ...]] = Counter()
         self._cost: defaultdict[tuple[str, ...], float] = defaultdict(float)
         events.subscribe(CallEnded, self._call_ended)
+        events.subscribe(WorkEnded, lambda ended: self._count_call(ended.tool, ended.state))
         events.subscribe(TurnEnded, self._turn_ended)
         events.subscribe(UsageRecorded, self._spent)
 
@@ -44,9 +45,12 @@ class Counts:
         yield counter("model_cost_dollars", "What they cost.", model, dict(self._cost))
 
     def _call_ended(self, ended: CallEnded) -> None:
+        if ended.outcome.status != "running":  # That one is counted when its work ends.
+            self._count_call(ended.tool, ended.outcome.status)
+
+    def _count_call(self, tool: str, status: str) -> None:
         # A model can make up any number of names, and each would be a series of its own.
-        tool = ended.tool if self._known_tool(ended.tool) else "unknown"
-        self._calls[tool, ended.outcome.status] += 1
+        self._calls[tool if self._known_tool(tool) else "unknown", status] += 1
 
     def _turn_ended(self, ended: TurnEnded) -> None:
         self._turns[ended.caller.agent, ended.ending.status] += 1
