@@ -131,6 +131,10 @@ class Utterance:
         return len(re.findall(r"\^ \w", self.in_mood("request", "question"))) > 1
 
     @property
+    def has_later_steps(self) -> bool:
+        return has("then|after that|afterwards|if|and also|然后|再|就|接着", self.said)
+
+    @property
     def points_back(self) -> bool:
         """Whether it leans on the message before, as "turn it off" does."""
         return has(_POINTING, self.in_mood("request", "question"))

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 _LEAST_ROOM = 400
 _LONGEST_ANSWER = 16_000
 _STEADY = 0.1
+_PAST_FOR_AN_ANSWER = 300
 _RECENT_MESSAGES = 30
 _SUMMARY_HEADING = "[Summary of the conversation so far]\n"
 
@@ -90,10 +91,13 @@ class Context:
         is_small = self._selector.shows_few(caller.agent, model)
         before = self._question_before(turn) if is_small else ""
         fixed = await self.fixed_part(caller, model, turn.inbound.instructions, before, own)
-        reminder = what_next(own) if is_small else ""
+        reminder = what_next(own, has_tools=bool(fixed.tools)) if is_small else ""
         room = max(int(_room(model, fixed) * share) - tokens.in_text(reminder), _LEAST_ROOM)
         summary, truncator = self._truncator(caller, turn.id, model, room)
-        if not truncator.fits and (older := compaction.older_part(truncator.steps, room // 3)):
+        if reminder and not fixed.tools:
+            # No cache holds a request without tools, so it is kept short.
+            truncator.keep_little_past(_PAST_FOR_AN_ANSWER)
+        elif not truncator.fits and (older := compaction.older_part(truncator.steps, room // 3)):
             try:
                 await self._fold(
                     caller, model, list(older), truncator.steps[len(older)].id - 1, room

@@ -73,19 +73,23 @@ def repair(entries: Iterable[Entry], waiting_turns: Collection[int] = ()) -> lis
 
 
 def as_text(message: Message) -> str:
-    """A message in plain words, for a summary or for a model that has no tools."""
-    calls = [
-        f"[called {call.name} {json.dumps(call.arguments, ensure_ascii=False)}]"
-        for call in message.calls
-    ]
+    """A message in plain words, for a summary."""
+    calls = [f"[called {call.name} {_arguments(call)}]" for call in message.calls]
     text = f"[result] {message.text}" if message.role == "tool" else message.text
     return "\n".join(filter(None, [text, *calls]))
 
 
 def without_calls(message: Message) -> Message:
     """Calls are told as the user's words, or the model would imitate how they are written."""
-    role = "user" if message.role == "tool" or message.calls else message.role
-    return Message(role=role, text=as_text(message), files=message.files)
+    if message.role == "tool":
+        return Message(role="user", text=f"The result:\n{message.text}", files=message.files)
+    calls = [f"You called {call.name} {_arguments(call)}." for call in message.calls]
+    role = "user" if calls else message.role
+    return Message(role=role, text="\n".join(calls) or message.text, files=message.files)
+
+
+def _arguments(call: ToolCall) -> str:
+    return json.dumps(call.arguments, ensure_ascii=False)
 
 
 def _tidy(call: ToolCall, used: set[str]) -> ToolCall:

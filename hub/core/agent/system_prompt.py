@@ -48,13 +48,12 @@ class SystemPrompt:
         return "\n\n".join(filter(None, [rules, *sections, " ".join(facts)]))
 
 
-def what_next(turn: Sequence[Message]) -> str:
+def what_next(turn: Sequence[Message], *, has_tools: bool) -> str:
     """Follows a result. Without it, a small model repeats its call or copies the result."""
     if not turn or turn[-1].role != "tool":
         return ""
+    if not has_tools:
+        return "\n\nNow answer me in plain words, from that result."
     if turn[-1].failed:
         return "\n\nThat failed. Make a better call, or tell the person that it failed, and why."
-    return (
-        "\n\nThat is the result. If nothing is left to do, now tell the person in plain words what "
-        "it shows, with no tool call."
-    )
+    return "\n\nDo the next step. If there is none, tell the person the result in plain words."

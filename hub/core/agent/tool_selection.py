@@ -73,8 +73,8 @@ class ToolSelector:
             if len(self._chosen) > _REMEMBERED_TURNS:
                 del self._chosen[next(iter(self._chosen))]
         chosen, is_plain = self._chosen[key]
-        if is_repeating(turn) or (turn and not chosen and _asks_for_nothing(turn[0], caller)):
-            return Selection(())  # A weak model answers in words only if it can do nothing else.
+        if turn and self._is_time_to_answer(caller, model, chosen, turn):
+            return Selection(())
         if turn and "read" in every and any(not file.is_image for file in turn[0].files):
             chosen = {"read": self._shortest(every["read"])} | chosen
         if "read" in chosen and any(message.failed for message in turn):
@@ -96,13 +96,32 @@ class ToolSelector:
 
     def repeats_a_change(self, call: ToolCall, turn: Sequence[Message]) -> bool:
         """Whether the last call that worked was this very one, and changed something."""
-        calls = {each.key: each for message in turn for each in message.calls}
-        worked = [calls[m.answers] for m in turn if m.answers in calls and not m.failed]
+        worked = _worked(turn)
         forms = self._tools.short_forms(call.name)
         return (
             bool(forms and worked)
             and all(form.changes for form in forms if _could_be(form, call))
             and (worked[-1].name, worked[-1].arguments) == (call.name, call.arguments)
+        )
+
+    def _is_time_to_answer(
+        self, caller: Caller, model: Model, chosen: dict[str, ToolSchema], turn: Sequence[Message]
+    ) -> bool:
+        """A weak model answers well only where it has no tools to call."""
+        if is_repeating(turn):
+            return True
+        message = Utterance(turn[0].text)
+        if caller.principal.via or turn[0].files or not message.is_whole:
+            return False
+        if not chosen:
+            return message.is_idle
+        worked = _worked(turn)
+        is_cut = tokens.in_message(turn[-1]) > model.window // 4
+        return (
+            not (turn[-1].failed or is_cut or message.has_later_steps)
+            and {call.name for call in worked} == chosen.keys()
+            and all(map(self._tools.short_forms, chosen))
+            and all(_is_used_up(tool, worked) for tool in chosen.values())
         )
 
     def _mode(self, agent: str) -> str:
@@ -212,9 +231,18 @@ class ToolSelector:
         return {name: _brief(every[name]) for name in list(dict.fromkeys(names))[:_MOST_FOUND]}
 
 
-def _asks_for_nothing(question: Message, caller: Caller) -> bool:
-    message = Utterance(question.text)
-    return message.is_idle and message.is_whole and not (question.files or caller.principal.via)
+def _worked(turn: Sequence[Message]) -> list[ToolCall]:
+    calls = {call.key: call for message in turn for call in message.calls}
+    return [calls[m.answers] for m in turn if m.answers in calls and not m.failed]
+
+
+def _is_used_up(tool: ToolSchema, calls: Sequence[ToolCall]) -> bool:
+    """Whether every choice that it offers has been made, such as both of two lights."""
+    return all(
+        any(call.arguments.get(name) == choice for call in calls if call.name == tool.name)
+        for name, schema in tool.parameters["properties"].items()
+        for choice in schema.get("enum", ())
+    )
 
 
 def _is_plain(matches: Sequence[Match]) -> bool:

@@ -29,6 +29,17 @@ class Truncator:
     def fits(self) -> bool:
         return self._size <= self._room
 
+    def keep_little_past(self, size: int) -> None:
+        """Keeps this turn, and only the latest of the earlier turns that fit in `size` tokens."""
+        past = [step for step in self.steps if step.turn != self._turn]
+        left = sum(step.size for step in past)
+        for step in past:
+            if left <= size and step.is_question:
+                break
+            left -= step.size
+            self._size -= step.size
+            self.steps.remove(step)
+
     def show_pictures(self, *, vision: bool) -> None:
         """Name every file in the text, and leave in `files` only the pictures to be shown."""
         left = MOST_PICTURES if vision else 0

@@ -60,7 +60,9 @@ async def test_a_local_ollama_is_found_and_its_real_window_respected(start_hub, 
     await web.TCPSite(runner, "127.0.0.1", port).start()
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{port}")
     try:
-        reply = await (await start_hub(**NO_MODEL)).chat("hello")
+        hub = await start_hub(**NO_MODEL)
+        hub.configure(agents={"defaults": {"toolSelection": "all"}})
+        reply = await hub.chat("hello")
     finally:
         await runner.cleanup()
 

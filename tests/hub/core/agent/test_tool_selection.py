@@ -124,18 +124,31 @@ async def test_it_means_what_the_message_before_named(home, model):
     assert shown(model.requests[-1]) == {}
 
 
+async def test_once_the_request_is_met_the_model_only_has_to_answer(home, model, house):
+    await home.chat("We talked a lot. " * 50)
+    await home.chat("We talked a little.")
+    model.script(call("home_call", service="light.turn_off", entity="light.kitchen"), "It is off.")
+
+    assert await home.chat("Kitchen light off") == "It is off."
+
+    last = model.requests[-1]
+    assert (last.tools, house.states["light.kitchen"][0]) == ([], "off")
+    assert "You called home_call" in last.text
+    assert "The result:\nCalled light.turn_off" in last.text
+    assert ("a little" in last.text, "a lot" in last.text) == (True, False)
+
+
 async def test_a_turn_keeps_its_tools_and_a_change_is_not_made_twice(home, model, house):
     toggle = call("home_call", service="light.toggle", entity="light.kitchen")
     model.script(toggle, replace(toggle, id="again"), "It is off.")
 
-    assert await home.chat("Kitchen light off") == "It is off."
+    assert await home.chat("Kitchen light off and hall light on") == "It is off."
 
     first, second, third = model.requests
     assert first.body["tools"] == second.body["tools"]
-    assert second.last_result.endswith("with no tool call.")
-    assert third.tools == []
+    assert "Do the next step" in second.last_result
     assert [is_forced(request) for request in model.requests] == [True, False, False]
-    assert "Not run again" in third.text
+    assert (third.tools, "Not run again" in third.text) == ([], True)
     assert house.states["light.kitchen"][0] == "off"
 
 

@@ -105,12 +105,14 @@ async def test_the_prompt_and_every_tool_schema_fit_in_16_kb(start_hub, model):
     assert len(sent.encode()) <= 16_000
 
 
-async def test_the_prompt_is_the_same_with_no_node_and_with_twenty(start_hub, model, pair_node):
+async def test_the_prompt_does_not_grow_past_eight_nodes(start_hub, model, pair_node):
     hub = await start_hub()
-    await hub.chat("hi", session="before")
     for number in range(20):
         await pair_node(hub, f"node {number}")
-    await hub.chat("hi", session="after")
+        if number in (7, 19):
+            await hub.chat("hi", session=f"with{number}")
 
     before, after = model.requests
-    assert (after.system, after.body["tools"]) == (before.system, before.body["tools"])
+    assert "; and 12 more" in after.system
+    system = after.system.replace("; and 12 more", "")
+    assert (system, after.body["tools"]) == (before.system, before.body["tools"])
