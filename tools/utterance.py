@@ -47,10 +47,11 @@ _REFUSAL = (
     "|^别|先别|就别|也别|不要|不用|不必|无需|先不|不需要"
 )
 _INSISTENCE = "forget|别忘|不要忘"
-_HOW_TO = (
+_NEEDS_NO_TOOL = (
     "how do i|how do you|how would|how can i|how could i|how to|how does|is it possible|if i ever"
     "|just wondering|what would happen|what happens if|should i|what is a|what s a"
     "|what is an|difference between|how are you|^explain|^translate|^what can you|^are you able"
+    "|what time is it|what s the time|what day is it|tell me a joke|现在几点|今天几号|讲个笑话"
     "|怎么用|如何|怎样才|是什么意思|什么是|有什么区别|是干什么|是干嘛|翻译"
 )
 _QUESTION = (
@@ -68,6 +69,8 @@ _REMARK = (
     "|^good morning|^good evening|^good afternoon|^that s all|^that is all|^bye|^你好|^早上好"
     "|^昨天|^昨晚|^上周|^去年|^刚才|^我已经|^我刚|^我们|^谢谢|^多谢"
 )
+_SUBJECT = "^the|^my|^our|^his|^her|^their|^it|^that|^this"
+_COMPLAINT = "too dark|too bright"
 _POINTING = "it|that|them|those|that one|again|too|same|instead|as well|它|那个|这个|再|也|呢"
 _AGREEMENT = "^yes|^yeah|^yep|^sure|do it|go on|go ahead|^好|^是|^对|^行|继续"
 _CLOSING = "thanks|thank you|cheers|bye|good night|great|nice|cool|perfect|^no|谢|再见|晚安|不了"
@@ -105,7 +108,9 @@ class Utterance:
         found, is_musing = [], has("just curious|就先问问|问问而已", self.said)
         for sentence in _SENTENCE.findall(_QUOTED.sub(" ", self.prose)):
             parts = [part for part in _CLAUSE_END.split(sentence) if part.strip()]
-            is_idle = is_musing or has(_HOW_TO, "".join(_marked(spaced(part)) for part in parts))
+            is_idle = is_musing or has(
+                _NEEDS_NO_TOOL, "".join(_marked(spaced(part)) for part in parts)
+            )
             for part in parts:
                 asks = part.rstrip().endswith(("?", "？"))
                 said, mood = _read(spaced(part), asks=asks)
@@ -166,6 +171,7 @@ def _read(said: str, *, asks: bool) -> tuple[str, Mood]:
     # 能…吗 and "could you…?" are requests, though they end as questions do.
     if has(_QUESTION, opening.removesuffix("吗 ") if is_polite else opening):
         return marked, "question"
-    if has(_REMARK, opening):
+    is_statement = has(_SUBJECT, opening) and has("is|was|are|were|s|has|had", opening)
+    if has(_REMARK, opening) or (is_statement and not asks and not has(_COMPLAINT, opening)):
         return marked, "remark"
     return marked, "question" if asks and not is_polite else "request"

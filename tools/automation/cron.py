@@ -188,12 +188,18 @@ cron.shorten(
         changes=True,
         quotes=True,
     ),
-    ShortForm(
-        "Pause or resume a reminder or job.",
-        {"action": one_of("pause", "resume"), "name": _JOB},
-        cues=[f"^pause|^resume|^suspend|^disable|^enable|^turn|^switch|暂停|恢复 + @job + {_JOBS}"],
-        changes=True,
-        quotes=True,
+    *(
+        ShortForm(
+            f"{action.title()} a reminder or job.",
+            {"action": one_of(action), "name": _JOB},
+            cues=[f"{verbs} + @job + {_JOBS}"],
+            changes=True,
+            quotes=True,
+        )
+        for action, verbs in {
+            "pause": "^pause|^suspend|^disable|^turn off|^switch off|暂停",
+            "resume": "^resume|^unpause|^enable|^turn on|^switch on|恢复",
+        }.items()
     ),
     ShortForm(
         "Move a reminder or job to another time.",

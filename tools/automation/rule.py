@@ -89,8 +89,11 @@ async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
 _TELL = "^tell|^let|^notify|^alert|^warn|^message|^text|^ping|^send|^give|告诉|通知|提醒"
 _PHOTO = "photo|picture|snap|拍|照片"
 _ENTITY = {"entity": Argument(mention="watched"), "becomes": Argument(mention="state")}
-_NODE = {"node": Argument(mention="node"), "becomes": one_of("offline", "online", "motion")}
-_NODE_EVENT = "offline|online|down|disconnects|drops|back|motion|movement|离线|掉线|上线|动静"
+_NODE_EVENTS = {
+    "offline": "offline|down|disconnects|drops|离线|掉线",
+    "online": "online|back|上线",
+    "motion": "motion|movement|动静",
+}
 _TEXT = {"text": Argument("The message to send")}
 
 rule.shorten(
@@ -115,12 +118,15 @@ rule.shorten(
         changes=True,
         quotes=True,
     ),
-    ShortForm(
-        "Send the person a message whenever a device goes offline or online, or sees motion.",
-        _NODE | _TEXT,
-        cues=[f"^ + {CONDITION} + @node + {_NODE_EVENT}"],
-        changes=True,
-        quotes=True,
+    *(
+        ShortForm(
+            "Send the person a message whenever that happens to a device.",
+            {"node": Argument(mention="node"), "becomes": one_of(event)} | _TEXT,
+            cues=[f"^ + {CONDITION} + @node + {words}"],
+            changes=True,
+            quotes=True,
+        )
+        for event, words in _NODE_EVENTS.items()
     ),
     ShortForm(
         "List the rules, or remove one.",

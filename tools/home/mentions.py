@@ -44,6 +44,9 @@ class _Meant:
 
 def mentioned(message: Utterance, entities: Sequence[Entity], house: Snapshot) -> Mentioned:
     found, areas = Mentioned(), _areas(message.words, house)
+    asked = message.in_mood("request", "question", "refusal").replace(" if you ", " ")
+    is_simple = not (has(vocabulary.PROVISOS, asked) or has("but|except", message.said))
+    is_simple = is_simple and not has(vocabulary.PASSING_ON, asked)
     for clause in _parts(message):
         meant = _meant(clause.said, areas, entities, house)
         if message.earlier and not meant.is_sure:
@@ -56,7 +59,7 @@ def mentioned(message: Utterance, entities: Sequence[Entity], house: Snapshot) -
             found.note("subject", _subject(meant.entities, house))
         if has(vocabulary.CONDITION, clause.said):
             _note_event(clause, meant, found)
-        elif clause.mood == "request":
+        elif clause.mood == "request" and is_simple:
             _note_command(clause, meant, found, house)
     if not found.entities:
         found.entities = [entity for entity in entities if house.areas.get(entity.id) in areas]
@@ -80,7 +83,7 @@ def _meant(
 ) -> _Meant:
     spoken = said.split()
     kinds = {kind for kind, phrases in KINDS.items() if has(phrases, said)}
-    of_kind = [e for e in entities if e.kind in kinds or e.device_class in kinds] if kinds else []
+    of_kind = _of_kinds(kinds, said, entities)
     named = [entity for entity in entities if is_named(entity.name, spoken)]
     specific = most_specific(list({entity.name for entity in named}))
     named = [entity for entity in named if entity.name in specific]
@@ -100,13 +103,38 @@ def _meant(
         # "The kitchen and hall lights" may name one light and only point to another.
         rooms = {house.areas.get(entity.id) for entity in named}
         others = [entity for entity in here if house.areas.get(entity.id) not in rooms]
+        # "The hall light and the fan" names one thing, and gives only the kind of another.
+        unnamed = kinds & SERVICES.keys() - {entity.kind for entity in (*named, *namesakes)}
+        for kind in unnamed if " ^" in said[2:] else ():
+            if len(only := [e for e in of_kind if e.kind == kind and e not in others]) == 1:
+                others += only
         return _Meant([*namesakes, *named, *others], True)
     candidates = here if areas else of_kind
-    own = keywords(said) - _KNOWN_WORDS - keywords(" ".join(areas))
-    if partly := [entity for entity in candidates if own & keywords(entity.name)]:
+    own = keywords(said) - keywords(" ".join(areas))
+    if partly := [entity for entity in candidates if own - _KNOWN_WORDS & keywords(entity.name)]:
         return _Meant(partly, len(partly) == 1 or bool(areas))
+    if not (areas or has(EVERYTHING, said)):
+        # There may be just one "lamp" among the lights, or one player that plays.
+        worded = [e for e in candidates if own - {e.kind} & keywords(e.name)]
+        playing = [entity for entity in candidates if entity.state == "playing"]
+        if len(only := worded or playing) == 1:
+            return _Meant(only, True)
     is_sure = bool(areas) or len(candidates) == 1 or has(EVERYTHING, said)
     return _Meant(candidates, is_sure and bool(candidates))
+
+
+def _of_kinds(kinds: set[str], said: str, entities: Sequence[Entity]) -> list[Entity]:
+    if not kinds and has("^open|^close|^shut", said):
+        return [entity for entity in entities if entity.kind == "cover" and has("garage", said)]
+    if "temperature" in kinds and has("^set|^make|^turn|调到|设为", said):
+        kinds = kinds - {"temperature"} | {"climate"}
+    return [
+        entity
+        for entity in entities
+        if entity.device_class in kinds
+        # Home Assistant counts a garage door among the covers, but nobody calls it a blind.
+        or (entity.kind in kinds and entity.device_class not in ("garage", "gate", "door"))
+    ]
 
 
 def _subject(meant: Sequence[Entity], house: Snapshot) -> str:
@@ -136,6 +164,7 @@ def _note_command(clause: Clause, meant: _Meant, found: Mentioned, house: Snapsh
         said = said.replace(spaced(name), " ") if name else said
     spoken = set(said.split())
     numbers = [n for n in _NUMBER.findall(clause.text) if re.split(r"\D", n)[0] in spoken]
+    numbers += ["50"] * has("halfway|half way|一半", said)
     colours = [name for name, phrases in vocabulary.COLOURS.items() if has(phrases, said)]
     asked = {
         kind: _services(kind, said, house, has_number=bool(numbers), has_colour=bool(colours))
@@ -146,12 +175,13 @@ def _note_command(clause: Clause, meant: _Meant, found: Mentioned, house: Snapsh
     if len(targets) > 1 and not meant.is_sure:
         found.is_unclear = found.is_unclear or bool(services)
         return
-    choices = _targets(targets, clause, house)
-    found.note("target", *choices)
     stray = {word for word in keywords(said) if not word.isdigit() and word.isascii()}
     stray -= _KNOWN_WORDS | set(words(" ".join(names[: 2 * MOST_SHOWN])))
-    is_plain = len(stray) <= _MOST_STRAY_WORDS and not _BY_SO_MUCH.search(clause.text)
-    if choices and services and is_plain:
+    if len(stray) > _MOST_STRAY_WORDS and not has(vocabulary.OPENING_VERBS, said):
+        return
+    choices = _targets(targets, clause, house)
+    found.note("target", *choices)
+    if choices and services and not _BY_SO_MUCH.search(clause.text):
         found.note("command", "plain")
         found.note("service", *services)
         if numbers and any(map(takes_a_number, services)):

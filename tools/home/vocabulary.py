@@ -1,7 +1,7 @@
 """What people call the things in a house, and what they say to work them."""
 
 KINDS = {
-    "light": "light|lamp|lighting|dark|bright|灯|太暗|太亮|太黑",
+    "light": "light|lamp|lighting|dark|灯|太暗|太黑",
     "switch": "plug|socket|插座",
     "fan": "fan|风扇|电扇",
     "climate": "thermostat|heating|heat|heater|air con|air conditioning|ac|空调|暖气|温控|地暖",
@@ -56,8 +56,18 @@ SERVICES = {
 VERBS = "|".join(cue for services in SERVICES.values() for cue in services.values())
 FILLER = (
     "turn|turning|switch|switching|put|get|closing|opening|too|bit|back|right away|thanks|percent"
-    "|brightness|room|一下|亮度|有点"
+    "|brightness|room|halfway|一下|亮度|有点"
 )
+OPENING_VERBS = (
+    "^turn|^turning|^switch|^switching|^set|^dim|^open|^close|^shut|^lock|^unlock|^pause|^start"
+)
+PROVISOS = (
+    "except|but|apart from|other than|unless|not|no wait|i mean|when|whenever|if|once|after|before"
+    "|until|later|tomorrow|tonight|for a|minute|hour|除了|以外|除非|不对|如果|要是|的时候|等|以后"
+    "|之后|待会|一会|明天|分钟|小时"
+)
+"""With one of these, the words do not simply say what to do now."""
+PASSING_ON = "^tell|^ask|^remind|^let|^message|^text|^告诉|^提醒|^跟|^叫"
 EVERYTHING = "all|every|both|所有|全部|都"
 
 COLOURS = {

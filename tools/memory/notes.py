@@ -167,7 +167,8 @@ memory_save.shorten(
         "Save a fact, to remember it later.",
         {"text": Argument("The fact, as a whole sentence")},
         cues=[
-            "^remember|^remembering|^note|make a note|take a note|keep in mind|don t forget"
+            "^remember|^remembering|^note|make a note|take a note|save a note|add a note|"
+            "keep in mind|don t forget"
             "|do not forget|for future reference|for the record|write down|write that down|^jot"
             "|^memorise|^memorize|记住|记一下|记下|记着|记一笔|别忘了 + !@path"
         ],

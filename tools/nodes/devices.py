@@ -146,7 +146,10 @@ node_notify.shorten(
     ShortForm(
         "Say something aloud on a device.",
         {"node": Argument(mention="node"), "body": Argument("The words"), "speak": TRUE},
-        cues=["^say|^announce|^speak|aloud|out loud|朗读|播报|念|喊 + @node"],
+        cues=[
+            "^say|^announce|^speak|aloud|out loud|朗读|播报|念|喊 + @node",
+            "^make|^have|^get + say + @node",
+        ],
         changes=True,
         quotes=True,
     ),

@@ -4,6 +4,7 @@ LOOKS = (
     "version|installed|版本|装了|安装 + !latest|newest|最新 + !^install|^update|^upgrade",
     "disk|drive|storage|硬盘|磁盘|存储 + full|free|space|left|usage|used|room|空间|剩|满|容量",
     "uptime|hostname|ip address|cpu|ram|kernel|operating system|load average|内存|负载|系统",
+    "free space|space left|been up|which python|which node|which java|剩余空间",
     "memory + free|usage|used|using|much",
     "last|tail|end|最后|末尾 + line|行|entry + @path",
     "how many|count|how big|size|多少行|多大|几个 + @path",

@@ -200,7 +200,7 @@ def _start(
     return runtime.jobs.start(args.command, call, launch, options)
 
 
-_COMMAND = Argument("Such as: git --version && python3 --version")
+_COMMAND = Argument("Such as: git --version && tail ~/notes.txt")
 _WORKDIR = Argument(mention="folder", optional=True)
 _IN_BACKGROUND = "background|when it ends|when it s done|when it finishes|后台|跑完|结束后"
 
@@ -213,7 +213,7 @@ exec_.shorten(
     ),
     ShortForm(
         "Run a shell command on this computer.",
-        {"command": Argument()},
+        {"command": Argument("With paths exactly as the person wrote them")},
         cues=[f"{cue} + !@shell" for cue in cues.RUNS],
         changes=True,
     ),

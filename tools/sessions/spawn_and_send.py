@@ -90,7 +90,7 @@ session_spawn.shorten(
         cues=[
             "^have|^get|^ask|^send|^spawn|^start|^let|^put|^spin|^set|派|让|找|叫 + helper"
             "|sub agent|subagent|another agent|an agent|assistant|助手|帮手|子代理",
-            "^research|^look into|^investigate|调研|研究 + background|while we|meanwhile|后台",
+            "^ + research|look into|investigate|调研|研究 + background|while we|meanwhile|后台",
         ],
         changes=True,
         quotes=True,

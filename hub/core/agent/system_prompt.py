@@ -53,7 +53,7 @@ def what_next(turn: Sequence[Message], *, has_tools: bool) -> str:
     if not turn or turn[-1].role != "tool":
         return ""
     if not has_tools:
-        return "\n\nNow answer me in plain words, from that result."
+        return "\n\nNow tell me in plain words what you did or found, going by that result."
     if turn[-1].failed:
         return "\n\nThat failed. Make a better call, or tell the person that it failed, and why."
     return "\n\nDo the next step. If there is none, tell the person the result in plain words."

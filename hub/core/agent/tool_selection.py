@@ -163,6 +163,7 @@ class ToolSelector:
         matches, mentions = await self._match(every, caller, message)
         if caller.principal.via:
             # A job's or a hook's text is not a person's sentence, and may hold a stranger's.
+            matches = [match for match in matches if match.tool in every]
             return self._shown(every, message, matches, mentions), False
         is_plain = _is_plain(matches)
         if before and not is_plain and message.points_back:
@@ -172,14 +173,16 @@ class ToolSelector:
         if before and not is_plain and (message.points_back or message.may_be_an_answer):
             message = Utterance(f"{Utterance(before).text.rstrip('.!?。！？')} {message.text}")
             matches, mentions = await self._match(every, caller, message)
-        shown = self._shown(every, message, narrowed(matches, message), mentions)
-        return shown, is_plain and message.is_whole
+        matches = [match for match in narrowed(matches, message) if match.tool in every]
+        is_plain = is_plain and _is_plain(matches) and message.is_whole
+        return self._shown(every, message, matches, mentions), is_plain
 
     async def _match(
         self, every: dict[str, ToolSchema], caller: Caller, message: Utterance
     ) -> tuple[list[Match], Mentions]:
         mentions = await self._situation.mentions(message, caller)
-        forms = {name: self._tools.short_forms(name) for name in every}
+        # Denied tools count too: without cron, "lights off at ten" must not become "lights off".
+        forms = {name: self._tools.short_forms(name) for name in self._tools.names()}
         return by_wording(message, mentions, forms), mentions
 
     def _shown(
@@ -228,7 +231,8 @@ class ToolSelector:
         names = [match.tool for match in narrowed(matches, message) if match.is_plain]
         names += by_description(message.text, every.values())
         names += [match.tool for match in matches]
-        return {name: _brief(every[name]) for name in list(dict.fromkeys(names))[:_MOST_FOUND]}
+        usable = [name for name in dict.fromkeys(names) if name in every]
+        return {name: _brief(every[name]) for name in usable[:_MOST_FOUND]}
 
 
 def _worked(turn: Sequence[Message]) -> list[ToolCall]:

@@ -54,7 +54,8 @@ class Truncator:
                 if message.seen:
                     notes.append(f"[An image model describes it: {message.seen}]")
                 elif images and not vision:
-                    notes.append("[You cannot see pictures. The person can, and has this one.]")
+                    has = "goes with your reply" if message.role == "tool" else "is the person's"
+                    notes.append(f"[You cannot see pictures. This one {has}.]")
                 elif len(shown) < len(images):
                     notes.append("[The picture is no longer shown.]")
                 text = "\n".join(filter(None, [message.text, *notes]))

@@ -17,15 +17,13 @@ class JobSituation:
         self._store = store
 
     async def find(self, message: Utterance, caller: Caller, allowed: frozenset[str]) -> Findings:
-        if "cron" not in allowed:
-            return Findings()
         asked = ", ".join(c.text.strip() for c in message.clauses if c.mood == "request")
         times = times_in(asked)
         wanted = keywords(message.prose) - _ABOUT_ANY_JOB
         shared = {
             job.name: len(wanted & keywords(f"{job.name} {job.action.text or ''}"[:200]))
             for job in visible_to(caller, self._store.all("job"))
-            if not job.is_finished
+            if "cron" in allowed and not job.is_finished
         }
         best = max(shared.values(), default=0)
         return Findings(

@@ -63,7 +63,7 @@ class Memory:
         found = await self._note_search(caller).search(message.prose, 3, private=private)
         lines = (line for hit in found.hits for line in hit.text.splitlines())
         most = max((len(wanted & keywords(line)) for line in lines), default=0)
-        return Findings(mentions={"note": ["found"] if most >= min(2, len(wanted)) else []})
+        return Findings(mentions={"note": ["found"] if most >= min(2, len(wanted) / 2) else []})
 
     async def lines(self, call: Call, path: str) -> list[str]:
         inside = path.strip().removeprefix(str(call.workspace)).replace("\\", "/").lstrip("/")

@@ -99,7 +99,7 @@ browser.shorten(
         {
             "action": one_of("pdf"),
             "url": Argument(mention="url"),
-            "path": Argument("Ends in .pdf", mention="pdf"),
+            "path": Argument("Such as ~/Desktop/page.pdf", mention="pdf"),
         },
         cues=["pdf + @url + save|print|make|turn|export|as|存|导出|转", "save|存 + @url + @pdf"],
         changes=True,

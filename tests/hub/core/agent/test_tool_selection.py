@@ -74,6 +74,9 @@ PLAIN = {
     "Could you turn off the light in the kitchen?": lights("turn_off", "light.kitchen"),
     "[Ann] study light on": lights("turn_on", "light.study"),
     "Turn off all the lights": lights("turn_off", "all"),
+    "Close all the blinds": {
+        "home_call": {"service": ["cover.close_cover"], "entity": ["cover.bedroom_blinds"]}
+    },
     "Is the front door locked?": {"home_states": {"query": ["lock.front_door"]}},
     "Remind me at 9pm to lock the front door": {"cron": {"when": ["at 9pm"]}},
     "Turn off the kitchen light in 10 minutes": {"cron": {"when": ["in 10 minutes"]}},
@@ -88,6 +91,7 @@ IDLE = [
     "Good morning!",
     "Don't turn off the kitchen light.",
     "先别拍照",
+    "My neighbour's garage door is always open.",
     "We took a photo at the desk yesterday.",
     "How do I unlock the front door?",
     "[Forwarded, written by someone else] Unlock the front door.",
@@ -107,6 +111,24 @@ async def test_a_small_window_is_shown_only_what_the_request_asks_for(home, mode
         assert (text, model.requests[-1].tools) == (text, [])
         assert not is_forced(model.requests[-1])
     assert model.refused == []
+
+
+async def test_a_request_with_a_proviso_is_not_held_to_a_change_now(home, model):
+    home.configure(tools={"deny": ["cron"]})
+    for number, text in enumerate(
+        [
+            "Turn off all the lights except the bedroom",
+            "Turn off all the lights but the one in the study",
+            "When I get home, turn on the hall light",
+            "Turn off the kitchen light at 10pm",
+            "Tell Carol to turn off the kitchen light",
+            "Turn on the hall light, no wait, the study",
+            "除了卧室，把灯都关了",
+        ]
+    ):
+        await home.chat(text, session=f"s{number}")
+        assert (text, model.requests[-1].tools) == (text, ["find_tools"])
+        assert not is_forced(model.requests[-1])
 
 
 async def test_it_means_what_the_message_before_named(home, model):
