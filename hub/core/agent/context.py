@@ -105,7 +105,9 @@ class Context:
                 summary, truncator = self._truncator(caller, turn.id, model, room)
             except ModelError as error:
                 log.warning("No summary of %s, so its start is left out: %s", caller.session, error)
-        messages = [*summary, *map(with_note, truncator.squeeze())]
+        messages = [*summary, *truncator.squeeze()]
+        if fixed.tools or not reminder:  # Beside a result, the note would only distract.
+            messages = [with_note(message) for message in messages]
         if reminder and messages[-1].role == "tool":
             messages[-1] = messages[-1].model_copy(update={"text": messages[-1].text + reminder})
         if not fixed.tools:
