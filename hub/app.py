@@ -1,36 +1,50 @@
 """Wires the features together, and starts and stops them in order."""
 
 import json
+import logging
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from hub.core.errors import HubError
 from hub.core.feature_loader import features, parts
 from hub.core.home import Home
 from hub.core.hub import Hub
 from hub.core.policy.names import TOOLS
+from hub.core.store import integrity
+from hub.core.store.database import DatabaseDamaged
 from node_client.atomic_files import write_private
 
+log = logging.getLogger(__name__)
 # Loaded with this module, so that no import blocks the running loop.
 _SETUPS = {module.__package__: module.setup for module in parts("setup")}
 
 
 @asynccontextmanager
 async def running(
-    home: Home, config_file: Path | None = None, on_created: Callable[[Hub], None] | None = None
+    home: Home,
+    config_file: Path | None = None,
+    on_created: Callable[[Hub], None] | None = None,
+    *,
+    new_database: bool = False,
 ) -> AsyncIterator[Hub]:
-    first_start = not home.database.exists()
     home.create()
     async with AsyncExitStack() as stack:
         stack.enter_context(home.locked())
+        if fault := integrity.fault_of(home):
+            if not new_database:
+                raise HubError(integrity.explain(home, fault))
+            integrity.set_aside(home)
+        first_start = not home.database.exists()
         if config_file is None and not home.config.exists():
             write_private(home.config, (files("hub.core.config") / "template.json5").read_bytes())
         hub = Hub(home, config_file or home.config, first_start=first_start)
         stack.callback(hub.db.close)
         stack.push_async_callback(hub.client.close)
         stack.push_async_callback(hub.tasks.close)
+        _watch_database(hub)
         if on_created:
             on_created(hub)
 
@@ -47,6 +61,15 @@ async def running(
         write_private(home.running, json.dumps(contact).encode())
         stack.callback(home.running.unlink, missing_ok=True)
         yield hub
+
+
+def _watch_database(hub: Hub) -> None:
+    def give_up(fault: str) -> None:
+        log.error("%s", fault)
+        hub.http.fail(DatabaseDamaged(fault))
+
+    hub.db.on_fault = give_up
+    hub.tasks.every(1, hub.db.check_file)
 
 
 async def _start_features(hub: Hub, stack: AsyncExitStack) -> None:

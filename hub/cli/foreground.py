@@ -18,7 +18,7 @@ from node_client.heap import release_freed_memory, share_one_heap
 _RELEASE_SECONDS = 10
 
 
-async def serve(home: Home, config_file: Path | None) -> None:
+async def serve(home: Home, config_file: Path | None, *, new_database: bool = False) -> None:
     # Seeing rich installed, httpx would load its own command line: 3 MiB that nothing uses.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     share_one_heap()
@@ -26,7 +26,7 @@ async def serve(home: Home, config_file: Path | None) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         # Not loop.add_signal_handler, which Windows lacks.
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with running(home, config_file, on_created=_start_logging) as hub:
+    async with running(home, config_file, _start_logging, new_database=new_database) as hub:
         gc.collect()
         gc.freeze()
         gc.enable()

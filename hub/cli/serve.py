@@ -1,6 +1,7 @@
 """Starting the hub."""
 
 import gc
+from typing import Annotated
 
 import typer
 
@@ -12,7 +13,16 @@ app = typer.Typer()
 
 
 @app.command()
-def serve(config: ConfigOption = None) -> None:
+def serve(
+    config: ConfigOption = None,
+    new_database: Annotated[
+        bool,
+        typer.Option(
+            "--new-database",
+            help="If the database is lost or damaged, move it to backups/ and start an empty one.",
+        ),
+    ] = False,
+) -> None:
     """Run the hub. The first start creates its config, keys and database."""
     # Start-up makes many objects and little garbage; `serving` turns collection back on.
     gc.disable()
@@ -20,7 +30,8 @@ def serve(config: ConfigOption = None) -> None:
 
     from hub.cli import foreground
 
-    asyncio.run(foreground.serve(Home.locate(), config and config.expanduser().absolute()))
+    config = config and config.expanduser().absolute()
+    asyncio.run(foreground.serve(Home.locate(), config, new_database=new_database))
 
 
 @app.command()

@@ -38,6 +38,15 @@ class Home:
         return self.root / "media"
 
     @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def was_used(self) -> bool:
+        """Every release makes this token at its first start, once the database is there."""
+        return (self.keys / "gateway-token").exists()
+
+    @property
     def lock(self) -> Path:
         return self.root / "hub.lock"
 

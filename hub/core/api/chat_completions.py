@@ -18,7 +18,7 @@ from hub.core.agent.events import ModelProgressed, TextDropped, TextStreamed, To
 from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound
 from hub.core.api.files import Files
-from hub.core.api.responses import MAX_UPLOAD, ApiError, event_stream, read_body
+from hub.core.api.responses import MAX_UPLOAD, ApiError, error_reply, event_stream, read_body
 from hub.core.api.server import Http
 from hub.core.api.session_stream import follow
 from hub.core.bus.events import Events
@@ -157,7 +157,7 @@ class CompletionRoutes:
             async for piece in self._pieces(exchange):
                 yield chunk({"content": piece}) if piece else None
             yield chunk({}, "stop")
-            if (body.stream_options or {}).get("include_usage"):
+            if (body.stream_options or {}).get("include_usage") and not self.http.fault:
                 yield {**chunk({}), "choices": [], "usage": usage()}
             yield "[DONE]"
 
@@ -165,6 +165,8 @@ class CompletionRoutes:
             return event_stream(chunks())
         async for _ in self._pieces(exchange):
             pass
+        if self.http.fault:
+            return error_reply(self.http.fault)
         message = {"role": "assistant", "content": "\n\n".join(exchange.whole)}
         choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
         return JSONResponse(
@@ -192,7 +194,9 @@ class CompletionRoutes:
                     streamed, gap = "", "\n\n"
                 elif happening is None or isinstance(happening, ModelProgressed):
                     yield ""
-        if not exchange.keep and not self.queue.turns.open(session):
+        if self.http.fault:
+            yield gap + str(self.http.fault)
+        elif not exchange.keep and not self.queue.turns.open(session):
             self.sessions.delete(session)
 
     def _answered(self, text: str) -> str | None:

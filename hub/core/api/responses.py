@@ -15,7 +15,7 @@ from hub.core.agent.turn_queue import QueueFull
 from hub.core.config.loading import describe_problem
 from hub.core.dispatch.approvals import AlreadyDecided, UnknownApproval
 from hub.core.errors import HubError
-from hub.core.store.database import StorageError
+from hub.core.store.database import DatabaseDamaged, StorageError
 from tools.contract import ToolError
 
 log = logging.getLogger(__name__)
@@ -26,6 +26,7 @@ _STATUSES: dict[type, tuple[int, str]] = {
     AlreadyDecided: (409, "already_decided"),
     QueueFull: (429, "rate_limited"),
     StorageError: (507, "storage_full"),
+    DatabaseDamaged: (503, "storage_damaged"),
 }
 
 

@@ -52,6 +52,8 @@ class Http:
         """For the commands on this machine; new at each start."""
         self.closing = asyncio.Event()
         """Set when the hub stops, so that endless streams can end."""
+        self.fault: HubError | None = None
+        """Why the hub can do no more work, though it still runs."""
         self._settings = settings
         self._ready = asyncio.Event()
         self._wrong_tokens = RateLimit(WRONG_TOKENS_PER_MINUTE, 60)
@@ -76,6 +78,8 @@ class Http:
             try:
                 if who != "public":
                     request.state.access = self.authenticate(request, owner=who == "owner")
+                    if self.fault and path != "/api/status":
+                        return error_reply(self.fault)
                 return await handler(request)
             except ClientDisconnect:
                 return Response(status_code=400)
@@ -130,6 +134,11 @@ class Http:
 
     def close(self) -> None:
         self.closing.set()
+
+    def fail(self, fault: HubError) -> None:
+        """End the streams that wait for work, and answer further requests with `fault`."""
+        self.fault = fault
+        self.close()
 
     @asynccontextmanager
     async def listen(

@@ -6,12 +6,14 @@ transaction nothing can come between a check and the write that depends on it.
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from hub.core.errors import HubError
+from hub.core.home import Home
+from hub.core.store.integrity import DAMAGE_CODES, explain
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _UNWRITABLE = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
@@ -21,11 +23,19 @@ class StorageError(HubError):
     """The database cannot be written. What it already holds is safe."""
 
 
+class DatabaseDamaged(StorageError):
+    """The file is damaged or gone. Work that waits to be stored waits until the hub stops."""
+
+
 class Database:
     def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = path
+        self.fault: str | None = None
+        """Once the file is found damaged or gone, every statement is refused with this."""
+        self.on_fault: Callable[[str], None] = lambda _: None
         try:
             path.touch(mode=0o600)
+            self._inode = path.stat().st_ino
             self.connection = sqlite3.connect(path, isolation_level=None)
             self.connection.row_factory = sqlite3.Row
             self.connection.executescript(
@@ -40,15 +50,21 @@ class Database:
             ) from error
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+        if self.fault:
+            raise DatabaseDamaged(self.fault)
         try:
             return self.connection.execute(sql, values)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
-                raise
-            raise StorageError(
-                f"The hub cannot write to {self.path} ({error}). The disk is probably full: "
-                "free some space and try again."
-            ) from error
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
+
+    def check_file(self) -> None:
+        """SQLite goes on writing to a file that was deleted under it, and all of that is lost."""
+        try:
+            now = self.path.stat()
+        except FileNotFoundError:
+            return self._give_up("was deleted while the hub ran")
+        if now.st_ino != self._inode or not now.st_size:
+            self._give_up(f"was {'replaced' if now.st_size else 'emptied'} while the hub ran")
 
     def insert(self, table: str, **row: object) -> int:
         """Returns the new row's id."""
@@ -61,7 +77,10 @@ class Database:
         return rows[0] if rows else None
 
     def all(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return self.execute(sql, *values).fetchall()
+        try:
+            return self.execute(sql, *values).fetchall()
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -72,7 +91,7 @@ class Database:
             self.execute("RELEASE work")
         except BaseException:
             # SQLite has already rolled back if the disk was full.
-            if self.connection.in_transaction:
+            if self.connection.in_transaction and not self.fault:
                 self.execute("ROLLBACK TO work")
                 self.execute("RELEASE work")
             raise
@@ -87,6 +106,23 @@ class Database:
 
     def close(self) -> None:
         self.connection.close()
+
+    def _raise_explained(self, error: sqlite3.DatabaseError) -> NoReturn:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in DAMAGE_CODES:
+            self._give_up(f"is damaged ({error})")
+            raise DatabaseDamaged(self.fault) from error
+        if code in _UNWRITABLE:
+            raise StorageError(
+                f"The hub cannot write to {self.path} ({error}). The disk is probably full: "
+                "free some space and try again."
+            ) from error
+        raise error
+
+    def _give_up(self, fault: str) -> None:
+        if not self.fault:
+            self.fault = explain(Home(self.path.parent), fault)
+            self.on_fault(self.fault)
 
     def _migrate(self, folder: Path) -> None:
         scripts = {int(file.name.partition("_")[0]): file for file in folder.glob("*.sql")}

@@ -15,6 +15,7 @@ from pathlib import Path
 from hub.core.config.loading import load
 from hub.core.errors import HubError
 from hub.core.home import Home
+from hub.core.store import integrity
 from hub.features.backup import swap
 from node_client.atomic_files import atomic_write
 
@@ -30,10 +31,6 @@ _AGENT_FILES = (
     *("AGENTS.md", "SOUL.md", "USER.md", "IDENTITY.md", "TOOLS.md", "HEARTBEAT.md", "MEMORY.md"),
     *("memory", "skills"),
 )
-
-
-def backups_folder(home: Home) -> Path:
-    return home.root / "backups"
 
 
 def stamp() -> str:
@@ -54,9 +51,12 @@ def places_outside(home: Home, config_file: Path) -> list[Path]:
 
 def create(home: Home, destination: str | None, outside: Collection[Path]) -> Path:
     """`outside` names the files and folders beyond the home that belong to this hub."""
+    # Such a backup could not be restored, and would hide the last good one.
+    if fault := integrity.fault_of(home):
+        raise HubError(f"No backup was made. {integrity.explain(home, fault)}")
     if not home.database.exists():
         raise HubError(f"There is no hub in {home.root} yet. Set NODEHUB_HOME if it is elsewhere.")
-    target = Path(destination).expanduser() if destination else backups_folder(home)
+    target = Path(destination).expanduser() if destination else home.backups
     if not destination or destination.endswith(("/", os.sep)) or target.is_dir():
         target /= f"nodehub-{stamp()}.tar.gz"
     if target.exists():

@@ -15,7 +15,7 @@ from typing import Any
 from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.core.store.database import Database
-from hub.features.backup.archive import FORMAT, MANIFEST, backups_folder, stamp
+from hub.features.backup.archive import FORMAT, MANIFEST, stamp
 from hub.features.backup.swap import PREFIX, Swap
 from hub.features.backup.unfinished_work import end_pending_work
 
@@ -53,7 +53,7 @@ def restore(home: Home, archive: Path, *, outside: bool | None = None) -> Restor
                 ) from error
             raise
         name = f"before-restore-{stamp()}-{secrets.token_hex(2)}"
-        return Restored(written, left_alone, jobs, swap.finish(backups_folder(home) / name))
+        return Restored(written, left_alone, jobs, swap.finish(home.backups / name))
 
 
 def _lock(home: Home, stack: ExitStack) -> None:
@@ -134,7 +134,7 @@ def _put_in_place(swap: Swap, home: Home, stage: Path, outside: list[Path]) -> N
     for number, there in enumerate(beside):
         shutil.move(stage / "new" / "outside" / str(number), there / "new" / "item")
     # The home itself stays in place: it may be a mounted volume.
-    staying = (home.lock, backups_folder(home), home.root / "service.pyw")
+    staying = (home.lock, home.backups, home.root / "service.pyw")
     for path in list(home.root.iterdir()):
         if path not in staying and not path.name.startswith(PREFIX):
             swap.replace(stage, path, None, path.name)

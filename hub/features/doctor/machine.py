@@ -3,12 +3,11 @@
 import asyncio
 import os
 import shutil
-import sqlite3
 import subprocess
 from collections.abc import AsyncIterator
-from contextlib import closing
-from pathlib import Path
 
+from hub.core.errors import HubError
+from hub.core.store import integrity
 from hub.features.disk_space.free_space import free_bytes, low_space
 from hub.features.doctor.finding import CheckContext, Finding
 from hub.features.runtime.config import SandboxKeys
@@ -29,26 +28,22 @@ async def storage(subject: CheckContext) -> AsyncIterator[Finding]:
         return
     if os.name == "posix" and home.root.stat().st_mode & 0o077:
         yield Finding("Storage", "warn", f"Other users can look inside. Run: chmod 700 {home.root}")
-    if damage := await asyncio.to_thread(_damage, home.database):
-        fix = "Stop the hub and run `nodehub restore` with your last backup."
-        yield Finding("Storage", "fail", f"{home.database} is damaged ({damage}). {fix}")
+    if damage := await asyncio.to_thread(_damage, subject):
+        yield Finding("Storage", "fail", damage)
     elif warning := low_space(home):
         yield Finding("Storage", "warn", warning)
     else:
         yield Finding("Storage", "ok", f"{free_bytes(home) / 1e9:.1f} GB free in {home.root}.")
 
 
-def _damage(path: Path) -> str | None:
-    if not path.exists():
-        return None
-    # Merely read-only, SQLite would still make its side files.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+def _damage(subject: CheckContext) -> str | None:
+    if running := (subject.live or {}).get("Storage"):
+        return running.summary
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as db:
-            verdict: str = db.execute("PRAGMA quick_check(1)").fetchone()[0]
-    except sqlite3.Error as error:
+        fault = integrity.fault_of(subject.home)
+    except HubError as error:
         return str(error)
-    return None if verdict == "ok" else verdict
+    return fault and integrity.explain(subject.home, fault)
 
 
 async def _complaint(*argv: str) -> str | None:

@@ -10,10 +10,11 @@ from starlette.responses import JSONResponse, Response
 from hub.core.api.chat import ChatRoutes
 from hub.core.api.chat_completions import CompletionRoutes
 from hub.core.api.files import Files
-from hub.core.api.responses import number
+from hub.core.api.responses import ApiError, number
 from hub.core.api.running_turns import RunningTurns
 from hub.core.api.tool_calls import ToolRoutes
 from hub.core.hub import Hub
+from hub.core.status import Health
 
 
 @asynccontextmanager
@@ -43,6 +44,10 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     ).install()
 
     async def health(_: Request) -> Response:
+        hub.db.check_file()
+        if hub.db.fault:  # Anyone may ask, so this names no path.
+            advice = "The database is damaged or gone. `nodehub doctor` says how to restore it."
+            raise ApiError(503, "storage_damaged", advice)
         return JSONResponse({"ok": True})
 
     async def status(_: Request) -> Response:
@@ -51,12 +56,13 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
             {"id": agent.id, "name": agent.name, "model": hub.models.primary(agent.id)}
             for agent in config.all_agents.values()
         ]
+        parts = [Health("Storage", False, hub.db.fault)] if hub.db.fault else hub.status.report()
         report = {
             "started": hub.started,
             "timezone": config.timezone.key,
             "defaultAgent": config.default_agent,
             "agents": agents,
-            "parts": [asdict(part) for part in hub.status.report()],
+            "parts": [asdict(part) for part in parts],
             "commands": list(hub.commands.all),
         }
         return JSONResponse(report)

@@ -9,7 +9,7 @@ from hub.core.config import loading
 from hub.core.config.schema import Config
 from hub.core.errors import HubError
 from hub.core.home import Home
-from hub.features.backup.archive import backups_folder, stamp
+from hub.features.backup.archive import stamp
 from hub.features.channels.config import ChannelKeys
 from hub.features.config_editor import config_file
 from hub.features.config_editor.json5_edit import set_values
@@ -118,7 +118,7 @@ def _write(
     copies: dict[Path, Path],
     report: Report,
 ) -> None:
-    aside = backups_folder(home) / f"before-import-{stamp()}"
+    aside = home.backups / f"before-import-{stamp()}"
     try:
         home.create()
         for target, folder in copies.items():
