@@ -16,7 +16,7 @@ def nearest(name: str, choices: Iterable[str], count: int = 3) -> list[str]:
     scored = []
     for choice in dict.fromkeys(choices):
         matcher.set_seq1(choice[:_LONGEST_NAME].casefold())
-        other = set(words(choice))
+        other = set(words(choice[:1000]))
         is_part = bool(own and other) and (own <= other or other <= own)
         if is_part or matcher.quick_ratio() >= _LEAST_LIKENESS:
             score = matcher.ratio() + is_part

@@ -15,6 +15,6 @@ class ConfigError(HubError):
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence with the nearest choice, or else with all of them."""
     known = {choice.lower(): choice for choice in choices}
-    if near := get_close_matches(word.lower(), known, n=1):
+    if near := get_close_matches(word[:200].lower(), known, n=1):
         return f'Did you mean "{known[near[0]]}"?'
     return f"Choose from: {', '.join(sorted(known.values())) or '(none)'}."

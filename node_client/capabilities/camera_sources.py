@@ -46,7 +46,9 @@ class Source:
             return self.label
         if self.kind == "stream":
             scheme, _, rest = self.address.partition("://")
-            if re.search("[/?#].*@", rest):  # There is no telling where the login ends.
+            if re.search(
+                "[/?#]", rest.rpartition("@")[0]
+            ):  # There is no telling where the login ends.
                 return f"{scheme} stream"
             return f"{scheme}://{urlsplit('//' + rest.rpartition('@')[2]).netloc}"
         return Path(self.address).name if self.kind == "file" else f"Camera {self.address}"

@@ -25,7 +25,7 @@ def fill_page(outline: str, values: Sequence[object]) -> str:
         return fill_script(outline, values)
     written, *rest = outline.split(MARK)
     for value, following in zip(values, rest, strict=True):
-        *before, script = re.split(r"(?i)<script\b[^>]*>", written)
+        *before, script = re.split(r"(?i)<script\b[^>]*+(?:>|\Z)", written)
         is_script = before and "</script" not in script.lower()
         written += _in_script(value, script) if is_script else html.escape(as_text(value))
         written += following
@@ -44,5 +44,5 @@ def _escape(sign: re.Match[str]) -> str:
 
 def _is_in_a_string(script: str) -> bool:
     """Whether a quotation mark is still open once comments and whole strings are taken out."""
-    closed = r"""//.*|/\*[\s\S]*?\*/|(["'`])(?:\\[\s\S]|(?!\1)[^\\])*+\1|(["'`])[\s\S]*"""
+    closed = r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|(["'`])(?:\\[\s\S]|(?!\1)[^\\])*+\1|(["'`])[\s\S]*"""
     return any(part[2] for part in re.finditer(closed, script))

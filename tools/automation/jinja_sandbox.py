@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateError, Undefined, UndefinedError, nodes
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import pass_context
+
+from tools.automation.template_budget import MeteredOperands, budget, metered_filters, spend
 
 MAX_SOURCE = 20_000
 MAX_OUTPUT = 1_000_000
@@ -49,13 +52,13 @@ class _Absent(StrictUndefined):
 
 
 class _DataOnly(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "%"})
+    intercepted_binops = frozenset({"+", "-", "*", "/", "//", "%"})
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         try:
-            return obj[argument]
+            return obj[spend(argument)]
         except (LookupError, TypeError):
-            keys = list(obj)[:20] if isinstance(obj, Mapping) else []
+            keys = islice(obj, 20) if isinstance(obj, Mapping) else []
             known = ", ".join(repr(str(key)[:40]) for key in keys)  # A sender chose these.
             return _Absent(f"there is no {argument!r}" + (f", only {known}" if known else ""))
 
@@ -63,14 +66,18 @@ class _DataOnly(ImmutableSandboxedEnvironment):
         return self.getitem(obj, attribute)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if isinstance(left, str | list | tuple) or isinstance(right, str | list | tuple):
+        is_sequence = isinstance(left, str | list | tuple) or isinstance(right, str | list | tuple)
+        if is_sequence and operator in ("*", "%"):
             raise TypeError(f"{operator} needs numbers; add '| float' to text")
-        return super().call_binop(context, operator, left, right)
+        return super().call_binop(context, operator, spend(left), spend(right))
+
+    def _generate(self, source: nodes.Template, *args: Any, **options: Any) -> str:
+        return super()._generate(MeteredOperands().visit(source), *args, **options)
 
 
 @pass_context
 def _write(context: Context, value: Any) -> str:
-    text: str = context["_write"](_defined(value))
+    text: str = context["_write"](spend(_defined(value)))
     return text
 
 
@@ -89,6 +96,7 @@ _jinja = _DataOnly(
     comment_start_string="\0{#",
 )
 _jinja.globals.clear()
+_jinja.filters = metered_filters(_jinja.filters)
 _jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
 
 
@@ -155,13 +163,13 @@ def outline(source: str, mark: str) -> str:
 
 
 def evaluate(source: str, scope: Mapping[str, Any]) -> Any:
-    with _explained(source):
+    with _explained(source), budget():
         return _defined(expression(source)(scope))
 
 
 def render(source: str, scope: Mapping[str, Any], write: Callable[[Any], str]) -> str:
     parts, size = [], 0
-    with _explained(source):
+    with _explained(source), budget():
         for part in template(source).generate(scope, _write=write):
             size += len(part)
             if size > MAX_OUTPUT:

@@ -8,28 +8,23 @@ from collections.abc import Iterator, Sequence
 from tools.automation.templates import MARK, as_text
 
 _OTHER_QUOTING = re.compile(r"`|\$[({'\[]|<<|\(\(|\[\[|(?:^|[\s;&|()])#|[\\$]\0")
-_RUNS_ITS_INPUT = re.compile(
-    r"""(?:^|[\s;&|(/"'])(?:
+_RUNS_ITS_INPUT = r"""(?x)(?:^|[\s;&|(/"'])(?:
         (?:eval|ssh|su|watch|trap|let|declare|xargs|[gm]?awk|sed|cmd|powershell|pwsh|osascript)
         (?:\.exe)?["']?\s
       | (?:(?:ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby|php)(?:\.exe)?["']?
         (?:\s+-\w*o\s+\w+|\s+-\S+)*?
         (?:\s+-\w*[cepr]\w*\b|\s+--eval|\s*$|\s*[;&|<])
-    )""",
-    re.VERBOSE,
-)
+    )"""
 # What may stand before a program's name: keywords, variables, and programs that start another.
-_NAMES_THE_PROGRAM = re.compile(
-    r"""(?:^|[;&|(\n])\s*
+_NAMES_THE_PROGRAM = r"""(?x)(?:^|[;&|(\n])\s*
     (?:(?:
         [!{.] | if|then|elif|else|while|until|do|source|command|builtin|exec | \w+=\S*
       | (?:sudo|doas|env|nohup|time|timeout|nice|setsid|stdbuf
           | (?:ba|da|z)?sh|python[\d.]*|node|perl)
         (?:\s+(?:-[ugnsk]\s+\w+|-\S+|\d[\d.]*[smhd]?))*+
     )\s+)*
-    [^\s;&|]*\0""",
-    re.VERBOSE,
-)
+    [^\s;&|]*\0"""
+_SECONDS_TO_CHECK = 0.1
 _PLAIN_IN_EVERY_SHELL = re.compile(r"[\w .,:/@+=-]*")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 
@@ -38,13 +33,26 @@ def check_command(line: str) -> None:
     """Refuses a line in which quoting could not keep a value from being run."""
     if MARK not in line:
         return
-    if _OTHER_QUOTING.search(line) or _RUNS_ITS_INPUT.search(line):
+    if _OTHER_QUOTING.search(line) or _holds(_RUNS_ITS_INPUT, line):
         raise ValueError(
             "this command could run the value of {{ }} as code. Give the value as a plain argument"
             ' to a program or script, or pass it in env: {NAME: "{{ ... }}"}'
         )
-    if _NAMES_THE_PROGRAM.search(_without_quoted_text(line)):
+    if _holds(_NAMES_THE_PROGRAM, _without_quoted_text(line)):
         raise ValueError("{{ }} cannot choose the program to run; name the program in the step")
+
+
+def _holds(pattern: str, line: str) -> bool:
+    """These patterns can take quadratic time, and `regex`, unlike `re`, has a time limit."""
+    import regex
+
+    try:
+        return bool(regex.search(pattern, line, timeout=_SECONDS_TO_CHECK))
+    except TimeoutError:
+        raise ValueError(
+            "this command is too intricate to check. Put it in a script, or pass the value in "
+            'env: {NAME: "{{ ... }}"}'
+        ) from None
 
 
 def fill_command(line: str, given: Sequence[object], *, on_node: bool) -> str:

@@ -57,6 +57,8 @@ def understand(text: str, now: datetime, *, instead_of: str | None = None) -> di
 
     A job that is moved from the cron line `instead_of` goes on repeating.
     """
+    if len(text) > _LONGEST_READ:
+        raise ValueError(f"when is over {_LONGEST_READ} characters; write {_EXAMPLES}")
     low = " ".join(text.lower().split()).rstrip(".。")
     if re.fullmatch(r"\d{4}-\d\d-\d\dt[\d:.+z-]+", low):
         return {"at": low.upper()}

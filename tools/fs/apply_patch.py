@@ -1,5 +1,6 @@
 """The apply_patch tool: changes to several files, made to all of them or to none."""
 
+from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from tools.fs.text import TextFile, bare, split_lines
 from tools.short_form import Argument, ShortForm
 
 MAX_FILES = 500
+# Each hunk, and each @@ line of one, is looked for in all of its file.
+MAX_LINES_SEARCHED = 20_000_000
 
 
 class ApplyPatch(Params):
@@ -101,6 +104,11 @@ def _plan(patches: list[FilePatch], paths: Mapping[str, Path]) -> dict[Path, dis
 
 def _patched(file: TextFile, hunks: list[Hunk], name: str) -> str:
     lines, usual = split_lines(file.text), file.newline
+    if len(lines) * sum(1 + len(hunk.anchors) for hunk in hunks) > MAX_LINES_SEARCHED:
+        raise ToolError(
+            f"{len(hunks):,} hunks are too many for the {len(lines):,} lines of {name}, so nothing "
+            "was changed. Split the patch."
+        )
     texts = [bare(line) for line in lines]
     result: list[str] = []
     position, last_newline = 0, not lines or lines[-1] != texts[-1]
@@ -112,10 +120,10 @@ def _patched(file: TextFile, hunks: list[Hunk], name: str) -> str:
         drift = drift if hunk.line is None else start - hunk.line
         result += lines[position:start]
         position = start
-        removed: list[str] = []  # The endings of lines that the next new ones replace.
+        removed: deque[str] = deque()  # The endings of lines that the next new ones replace.
         for sign, text in hunk.lines:
             if sign == "+":
-                result.append(text + ((removed.pop(0) if removed else "") or usual))
+                result.append(text + ((removed.popleft() if removed else "") or usual))
                 continue
             if sign == "-":
                 removed.append(lines[position][len(texts[position]) :])

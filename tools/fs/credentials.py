@@ -33,7 +33,9 @@ _FILE_NAMES = (
 _SAMPLES = (".example", ".sample", ".template")
 _IN_ANY_HOME = re.compile("/(" + "|".join(map(re.escape, IN_HOME)) + ")(/|$)", re.IGNORECASE)
 # A process's folder shows its environment, its memory and its open files.
-_PROCESS = re.compile(r"/proc/(.*/)?(self|thread-self|\d+)(/|$)|/dev/(.*/)?(fd(/|$)|std\w+/)")
+_PROCESS = re.compile(
+    r"(?m)^(?:(?>.*?/proc/)(.*/)?(self|thread-self|\d+)(/|$)|(?>.*?/dev/)(.*/)?(fd(/|$)|std\w+/))"
+)
 HARMLESS_DEVICES = frozenset(
     f"/dev/{name}" for name in "null zero random urandom stdin stdout stderr".split()
 )

@@ -1,8 +1,11 @@
 """The edit tool: replaces exact text, and leaves every other byte as it was."""
 
 import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,6 +20,9 @@ from tools.fs.read import AtPath
 from tools.fs.text import NEWLINE, TextFile, bare, nearest, split_lines
 from tools.short_form import Argument, ShortForm
 
+MAX_REPLACEMENTS = 200_000
+# Comparing lines can take cubic time. Beyond this many, they are paired in order.
+_MOST_COMPARED_LINES = 500
 _OLD = AliasChoices("oldText", "old_text", "old_string", "oldString")
 _NEW = AliasChoices("newText", "new_text", "new_string", "newString")
 
@@ -73,14 +79,24 @@ async def _(args: Edit, call: Call, rules: PathRules) -> Ask | None:
 
 def _edit(path: Path, args: Edit) -> Result:
     file = TextFile.decode(disk.read_bytes(path), args.path)
-    spans = sorted(span for old, new in args.pairs for span in _find(file.text, old, new, args))
+    searchable = _Searchable(file.text)
+    found = (span for old, new in args.pairs for span in _find(searchable, old, new, args))
+    spans = sorted(islice(found, MAX_REPLACEMENTS + 1))
+    added = sum(len(span.new) for span in spans)
+    if len(spans) > MAX_REPLACEMENTS or added > disk.MAX_EDITED_BYTES:
+        raise ToolError(
+            f"An edit may replace {MAX_REPLACEMENTS:,} places with {disk.MAX_EDITED_BYTES:,} "
+            "characters in all, so nothing was changed. Work on the file with exec."
+        )
     for left, right in pairwise(spans):
         if left.end > right.start:
             line = _line_at(file.text, right.start)
             raise ToolError(f"Two edits overlap at line {line}. Join them; nothing was changed.")
     pieces, position, usual = [], 0, file.newline
+    ending = NEWLINE.search(file.text)
     for start, end, new in spans:
-        ending = NEWLINE.search(file.text, start) if NEWLINE.search(new) else None
+        if ending and ending.start() < start:
+            ending = NEWLINE.search(file.text, start)
         rewritten = _rewrite(file.text[start:end], new, ending[0] if ending else usual)
         pieces += [file.text[position:start], rewritten]
         position = end
@@ -94,32 +110,55 @@ def _edit(path: Path, args: Edit) -> Result:
     return Result(text=f"Edited {args.path} at {places}.", details=details)
 
 
-def _find(text: str, old: str, new: str, args: Edit) -> list[_Span]:
-    """A line break in `old` matches any kind of line ending, and never half of one."""
-    ending = r"(?>\r\n|\r|(?<!\r)\n)"
-    pattern = re.compile(ending.join(map(re.escape, NEWLINE.split(old))))
-    first = pattern.search(text)
+class _Searchable:
+    """A text in which a line break matches any kind of line ending, and never half of one."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self._plain = text, _with_one_ending(text)
+        pairs = enumerate(re.finditer("\r\n", text))
+        self._shortened = array("L", (pair.start() - before for before, pair in pairs))
+
+    def spans(self, old: str, *, overlapping: bool) -> Iterator[tuple[int, int]]:
+        old, at = _with_one_ending(old), 0
+        while (at := self._plain.find(old, at)) >= 0:
+            yield self._in_text(at), self._in_text(at + len(old))
+            at += 1 if overlapping else len(old)
+
+    def _in_text(self, position: int) -> int:
+        return position + bisect_left(self._shortened, position)
+
+
+def _with_one_ending(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _find(file: _Searchable, old: str, new: str, args: Edit) -> Iterator[_Span]:
+    found = file.spans(old, overlapping=not args.replace_all)
+    first = list(islice(found, 5))
     if not first:
         raise ToolError(
-            f"oldText is not in {args.path}, so nothing was changed. {nearest(text, old)}"
+            f"oldText is not in {args.path}, so nothing was changed. {nearest(file.text, old)}"
         )
-    if args.replace_all:
-        return [_Span(*match.span(), new) for match in pattern.finditer(text)]
-    if others := list(islice(pattern.finditer(text, first.start() + 1), 4)):
-        lines = ", ".join(str(_line_at(text, match.start())) for match in [first, *others])
+    if len(first) > 1 and not args.replace_all:
+        lines = ", ".join(str(_line_at(file.text, start)) for start, _ in first)
         raise ToolError(
             f"oldText is in {args.path} more than once (lines {lines}), so nothing was changed. "
             "Add the text around it, or set replaceAll."
         )
-    return [_Span(*first.span(), new)]
+    return (_Span(start, end, new) for start, end in chain(first, found))
 
 
 def _rewrite(old: str, new: str, newline: str) -> str:
     """Lines that stay, or are replaced one for one, keep their own endings."""
+    if _with_one_ending(old).replace("\n", newline) == old:
+        return _with_one_ending(new).replace("\n", newline)
     before, after = split_lines(old), split_lines(new)
     endings = [newline] * len(after)
-    matcher = SequenceMatcher(None, [*map(bare, before)], [*map(bare, after)])
-    for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+    blocks = [(0, len(before), 0, len(after))]
+    if max(len(before), len(after)) <= _MOST_COMPARED_LINES:
+        matcher = SequenceMatcher(None, [*map(bare, before)], [*map(bare, after)])
+        blocks = [opcode[1:] for opcode in matcher.get_opcodes()]
+    for old_start, old_end, new_start, new_end in blocks:
         for line, at in zip(before[old_start:old_end], range(new_start, new_end), strict=False):
             endings[at] = line[len(bare(line)) :] or newline
     return "".join(
@@ -129,7 +168,7 @@ def _rewrite(old: str, new: str, newline: str) -> str:
 
 
 def _line_at(text: str, position: int) -> int:
-    return len(NEWLINE.findall(text, 0, position)) + 1
+    return _with_one_ending(text[:position]).count("\n") + 1
 
 
 _REPLACEMENT = {

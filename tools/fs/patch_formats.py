@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from tools.contract import ToolError
 from tools.fs.text import bare, split_lines
 
-_HUNK = re.compile(r"@@+ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
-_SECTION = re.compile(r"\*\*\* (Add|Update|Delete) File: *(.+?) *")
+MAX_PATH = 4096
+_HUNK = re.compile(r"@@+ -(\d{1,12})(?:,(\d{1,12}))? \+\d+(?:,(\d{1,12}))? @@")
+_SECTION = re.compile(r"\*\*\* (Add|Update|Delete) File:(.+)")
 _HUNK_START = re.compile(r"@@+(\s|-\d|$)")
 # What diff, Git and Subversion write between the hunks of one file and the header of the next.
 _BETWEEN_FILES = re.compile(r"diff -|Index: |Only in |Binary files |(commit|From) [\da-f]{40}")
@@ -62,6 +63,8 @@ def parse_patch(text: str) -> list[FilePatch]:
     patches = _Diff(lines).read() if is_diff or opening is None else _envelopes(lines)
     if not patches:
         raise ToolError(f"The patch names no file. {_FORMATS}")
+    if any(len(path) > MAX_PATH for patch in patches for path in patch.paths):
+        raise ToolError(f"A file name in the patch is over {MAX_PATH:,} characters long.")
     return patches
 
 
@@ -92,7 +95,9 @@ def _envelope(lines: Iterator[tuple[int, str]]) -> list[FilePatch]:
         if line.rstrip() == "*** End Patch":
             return patches
         if section := _SECTION.fullmatch(line):
-            kind, path = section.groups()
+            kind, path = section[1], section[2].strip(" ")
+            if not path:
+                raise _bad_line(number, line, "It names no file.")
             patches.append(
                 FilePatch(path if kind != "Add" else None, path if kind != "Delete" else None)
             )
@@ -143,7 +148,7 @@ class _Diff:
                     announced.source, announced.target = source, target
                 announced, in_mail, self._at = None, False, self._at + 1
             elif line.startswith("diff --git "):
-                halves = re.fullmatch(r'("?a/.*) ("?b/.*)|(\S+) (\S+)', line[11:])
+                halves = re.fullmatch(r'(?s)("?a/.*) ("?b/.*)|(\S+) (\S+)', line[11:])
                 names = [name for name in halves.groups() if name] if halves else ["", ""]
                 announced = FilePatch(*_paths(*names))
                 patches.append(announced)
@@ -233,7 +238,7 @@ def _paths(old: str, new: str) -> tuple[str | None, str | None]:
 
 def _name(header: str) -> str | None:
     name = header.partition("\t")[0].strip()
-    if re.fullmatch(r'"([^"\\]|\\[0-3][0-7]{2}|\\["\\t])*"', name):
+    if re.fullmatch(r'"([^"\\]|\\[0-3][0-7]{2}|\\["\\t])*+"', name):
         # Git writes other scripts as octal bytes.
         raw = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1")
         name = raw.decode(errors="replace")

@@ -40,12 +40,21 @@ def locate(texts: list[str], hunk: Hunk, position: int, drift: int, name: str) -
 
 def _fits(texts: list[str], hunk: Hunk, tidy: Callable[[str], str]) -> list[int]:
     have, want = [*map(tidy, texts)], [*map(tidy, hunk.old)]
-    last = len(have) - len(want)
-    return [
-        at
-        for at in range(max(last, 0) if hunk.at_end else 0, last + 1)
-        if have[at] == want[0] and have[at : at + len(want)] == want
-    ]
+    if hunk.at_end:
+        return [len(have) - len(want)] if have[-len(want) :] == want else []
+    return _occurrences(want, have)
+
+
+def _occurrences(want: list[str], have: list[str]) -> list[int]:
+    """Knuth, Morris and Pratt's search, which stays linear in a file of lines that are alike."""
+    lines, matched = [*want, None, *have], [0]
+    for line in lines[1:]:
+        length = matched[-1]
+        while length and line != lines[length]:
+            length = matched[length - 1]
+        matched.append(length + (line == lines[length]))
+    size = len(want)
+    return [end - 2 * size for end, length in enumerate(matched) if length == size]
 
 
 def _anchor_lines(texts: list[str], anchors: list[str], name: str) -> list[int]:

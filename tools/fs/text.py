@@ -2,11 +2,11 @@
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from heapq import nlargest
+from io import StringIO
 
 from tools.contract import ToolError
 
@@ -25,7 +25,11 @@ def encoding_of(start: bytes) -> tuple[bytes, str]:
 
 def split_lines(text: str) -> list[str]:
     """Keeps the endings. Unlike str.splitlines, a form feed or U+2028 ends no line."""
-    return re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)
+    lines: list[str] = []
+    source = StringIO(text, newline="")
+    while some := source.readlines(100_000):  # Between these, the event loop gets its turn.
+        lines += some
+    return lines
 
 
 def bare(line: str) -> str:
@@ -65,8 +69,11 @@ class TextFile:
 
     @property
     def newline(self) -> str:
-        counts = Counter(NEWLINE.findall(self.text))
-        return counts.most_common(1)[0][0] if counts else "\n"
+        """The commonest ending."""
+        pairs = self.text.count("\r\n")
+        counts = {"\r\n": pairs, **{end: self.text.count(end) - pairs for end in "\n\r"}}
+        first = NEWLINE.search(self.text[:100_000])
+        return max([first[0] if first else "\n", *counts], key=counts.__getitem__)
 
 
 def nearest(text: str, wanted: str) -> str:

@@ -12,7 +12,7 @@ _FILLER = frozenset({"the", "in", "my", "all", "的"})
 
 
 def words(text: str) -> tuple[str, ...]:
-    return tuple(word for word in phrases.words(text) if word not in _FILLER)
+    return tuple(word for word in phrases.words(text[:1000]) if word not in _FILLER)
 
 
 def named(query: str, entities: Iterable[Entity], house: Snapshot) -> list[Entity]:

@@ -15,7 +15,7 @@ from tools.contract import Refused, ToolError
 IPAddress = IPv4Address | IPv6Address
 Resolver = Callable[[str], Awaitable[list[str]]]
 
-_NAME = re.compile(r"(\*\.)?([a-z0-9_-]+\.)*[a-z0-9_-]*[a-z_][a-z0-9_-]*")
+_NAME = re.compile(r"(\*\.)?([a-z0-9_-]+\.)*[0-9-]*[a-z_][a-z0-9_-]*")
 _LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 _FAKE_IP = IPv4Network("198.18.0.0/15")
 _NAT64 = IPv6Network("64:ff9b::/96")

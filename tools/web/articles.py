@@ -124,7 +124,7 @@ def _drop_furniture(page: HtmlElement) -> None:
 
 
 def _letters(text: str) -> int:
-    return len(re.sub(r"\]\([^)\s]*\)|\W", "", text))
+    return len(re.sub(r"\]\([^()\s]*\)|\W", "", text))
 
 
 def _resolve_links(page: HtmlElement, url: str, keep: bool) -> None:

@@ -8,6 +8,7 @@ from tools.phrases import keywords, position, spaced
 from tools.short_form import Mentions, ShortForm
 from tools.utterance import Utterance
 
+_LONGEST_READ = 2000
 _DESCRIPTION_READ = 300
 _NOWHERE = 1_000_000
 
@@ -69,6 +70,7 @@ def narrowed(matches: Sequence[Match], message: Utterance) -> list[Match]:
 
 def by_description(text: str, tools: Iterable[ToolSchema]) -> list[str]:
     """The tools whose names and descriptions share words with `text`, the best first."""
+    text = text[:_LONGEST_READ]
     wanted, said, scored = keywords(text), spaced(text), []
     for tool in tools:
         in_name = len(wanted & keywords(tool.name))

@@ -1,5 +1,6 @@
 """OpenAI's chat API, with an agent in the place of a model."""
 
+import asyncio
 import base64
 import binascii
 import re
@@ -8,7 +9,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
@@ -32,9 +33,12 @@ from hub.core.store.sessions import Message, Sessions
 from tools.caller import Caller
 from tools.contract import File
 
+MAX_CHARACTERS = 4_000_000
+"""Of all the messages together, which is about a million tokens."""
+MAX_PICTURES = 100
 _MODEL = re.compile(r"(?:nodehub|openclaw)(?:[/:](.+))?", re.I)
-_ANSWER = re.compile(r"\s*/(?:approve|deny)\s+(\w+)", re.I)
-_DATA_URL = re.compile(r"data:(image/[\w.+-]+);base64,", re.I)
+_ANSWER = re.compile(r"\s*+/(?:approve|deny)\s++(\w+)", re.I)
+_DATA_URL = re.compile(r"data:(image/[\w.+-]{1,100});base64,", re.I)
 
 
 class _Wire(BaseModel):
@@ -52,7 +56,7 @@ class Part(_Wire):
 
 class ChatMessage(_Wire):
     role: str
-    content: str | list[Part] | None = None
+    content: str | Annotated[list[Part], Field(fail_fast=True)] | None = None
 
     @property
     def parts(self) -> list[Part]:
@@ -65,7 +69,7 @@ class ChatMessage(_Wire):
 
 class Completion(_Wire):
     model: str = "nodehub"
-    messages: list[ChatMessage] = Field(min_length=1, max_length=2000)
+    messages: list[ChatMessage] = Field(min_length=1, max_length=2000, fail_fast=True)
     stream: bool | None = False
     stream_options: dict[str, Any] | None = None
     user: str | None = None
@@ -118,6 +122,9 @@ class CompletionRoutes:
             raise HubError(f'There is no model "{body.model[:100]}". Use nodehub or nodehub/AGENT.')
         if body.messages[-1].role != "user":
             raise HubError('The last message must have the role "user".')
+        if sum(len(part.text) for m in body.messages for part in m.parts) > MAX_CHARACTERS:
+            problem = f"The messages hold more than {MAX_CHARACTERS:,} characters. Send fewer."
+            raise ApiError(413, "too_large", problem)
         kept = request.headers.get("x-openclaw-session-key") or (
             body.user and f"openai:{body.user}"
         )
@@ -228,12 +235,15 @@ class CompletionRoutes:
 
     async def _pictures(self, message: ChatMessage) -> tuple[File, ...]:
         files = []
-        for url in [part.image_url.url for part in message.parts if part.image_url]:
+        urls = [part.image_url.url for part in message.parts if part.image_url]
+        if len(urls) > MAX_PICTURES:
+            raise HubError(f"A message may have {MAX_PICTURES} pictures.")
+        for url in urls:
             inline = _DATA_URL.match(url)
             if inline is None:
                 raise HubError("Send a picture inline, as data:image/jpeg;base64,...")
             try:
-                data = base64.b64decode(url[inline.end() :])
+                data = await asyncio.to_thread(base64.b64decode, url[inline.end() :])
             except (binascii.Error, ValueError):
                 raise HubError("A picture's data is not valid base64.") from None
             files.append(await self.media.save(data, inline[1].lower()))

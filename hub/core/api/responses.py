@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from hub.core.agent.turn_queue import QueueFull
+from hub.core.api.request_limits import MAX_JSON_VALUES, ValueCounter
 from hub.core.config.loading import describe_problem
 from hub.core.dispatch.approvals import AlreadyDecided, UnknownApproval
 from hub.core.errors import HubError
@@ -48,7 +49,9 @@ class Body(BaseModel):
 B = TypeVar("B", bound=BaseModel)
 
 
-async def read_bytes(request: Request, limit: int = MAX_BODY) -> bytes:
+async def read_bytes(
+    request: Request, limit: int = MAX_BODY, values: ValueCounter | None = None
+) -> bytes:
     too_large = ApiError(413, "too_large", f"The request is larger than {limit:,} bytes.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
@@ -57,15 +60,21 @@ async def read_bytes(request: Request, limit: int = MAX_BODY) -> bytes:
         body += chunk
         if len(body) > limit:
             raise too_large
+        if values:
+            values.feed(chunk)
+            if values.count > MAX_JSON_VALUES:
+                problem = f"The request holds more than {MAX_JSON_VALUES:,} JSON values."
+                raise ApiError(413, "too_large", problem)
     return bytes(body)
 
 
 async def read_body(request: Request, shape: type[B], limit: int = MAX_BODY) -> B:
-    body = (await read_bytes(request, limit)).removeprefix(b"\xef\xbb\xbf")
+    body = (await read_bytes(request, limit, ValueCounter())).removeprefix(b"\xef\xbb\xbf")
     try:
         return shape.model_validate_json(body or b"{}")
     except ValidationError as error:
-        problems = "; ".join(describe_problem(problem) for problem in error.errors()[:5])
+        first = error.errors(include_url=False, include_input=False)[:5]
+        problems = "; ".join(describe_problem(problem)[:300] for problem in first)
         raise HubError(f"The request body is wrong: {problems}") from None
 
 

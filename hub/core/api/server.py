@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
+from hub.core.api.request_limits import LimitedHead
 from hub.core.api.responses import ApiError, error_reply
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
@@ -148,7 +149,7 @@ class Http:
         config = uvicorn.Config(
             self._serve,
             interface="asgi3",
-            http="httptools",
+            http=LimitedHead,
             ws="none",
             lifespan="off",
             log_config=None,

@@ -21,7 +21,9 @@ from hub.core.errors import ConfigError
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_TOKENS = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[][{}]""", re.S)
+_TOKENS = re.compile(
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|[][{}]""", re.S
+)
 _SHAPES = {
     "model_type": "write an object: { key: value }",
     "dict_type": "write an object: { key: value }",
@@ -121,7 +123,7 @@ def _refuse_traps(text: str, path: Path) -> None:
 
 
 def _explain_syntax(error: str, text: str, path: Path) -> str:
-    if not re.sub(r"//[^\n]*|/\*.*?\*/|\s", "", text, flags=re.S):
+    if re.fullmatch(r"(?://[^\n]*|/\*.*?\*/|\s)*+", text, re.S):
         return f"{path} holds no settings. For the defaults, write {{}} in it."
     if twice := re.search(r'Duplicate key "(.*)"', error):
         return f'{path}: the key "{twice[1]}" stands twice in one object. Merge the two.'
@@ -132,7 +134,7 @@ def _explain_syntax(error: str, text: str, path: Path) -> str:
         fix = "A closing }, ] or quote is missing."
     elif re.search('"[“”‘’，：｛｝［］]"', found[2]):
         fix = "Use plain quotes and punctuation, not curly or full-width ones."
-    elif re.search(r"^\s*#", text, re.M):
+    elif re.search(r"^[ \t]*#", text, re.M):
         fix = "Comments start with //."
     else:
         fix = "Look for a missing comma, quote or brace here or just above."

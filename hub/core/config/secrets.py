@@ -33,7 +33,7 @@ _PLACED = re.compile(
 
 
 def is_secret_name(name: str) -> bool:
-    return _SECRET_NAME.search(name) is not None
+    return _SECRET_NAME.search(name[-20:]) is not None
 
 
 def find_secrets(*sources: Any) -> frozenset[str]:

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from hub.core.config.secrets import MASK, is_secret_name
@@ -14,6 +15,7 @@ from tools.caller import Caller
 from tools.contract import State
 
 _LONGEST_ARGUMENT = 2000
+_LONGEST_ARGUMENTS = 50_000
 _LONGEST_SUMMARY = 300
 # Whole results are kept only so that a repeated call id gets the same answer.
 _KEEP_RESULTS_SECONDS = 7 * 86400
@@ -149,17 +151,25 @@ class Audit:
         masked = self._settings.mask(text[: length + 1000])
         return masked if len(masked) <= length else masked[:length] + "…"
 
-    def _masked(self, value: Any, depth: int = 0) -> Any:
-        if depth > 8:
-            return "…"
-        if isinstance(value, Mapping):
-            return {
-                key: MASK if is_secret_name(str(key)) else self._masked(item, depth + 1)
-                for key, item in value.items()
-            }
-        if isinstance(value, list | tuple):
-            return [self._masked(item, depth + 1) for item in value[:100]]
-        return self._shortened(value, _LONGEST_ARGUMENT) if isinstance(value, str) else value
+    def _masked(self, arguments: Mapping[str, Any]) -> Any:
+        room = _LONGEST_ARGUMENTS
+
+        def masked(value: Any, depth: int) -> Any:
+            nonlocal room
+            # The call's own arguments are always named, so that padding one hides no other.
+            if depth > 8 or (room < 0 and depth > 1):
+                return "…"
+            room -= min(len(value), _LONGEST_ARGUMENT) + 20 if isinstance(value, str) else 20
+            if isinstance(value, Mapping):
+                return {
+                    key: MASK if is_secret_name(str(key)) else masked(item, depth + 1)
+                    for key, item in islice(value.items(), 100)
+                }
+            if isinstance(value, list | tuple):
+                return [masked(item, depth + 1) for item in value[:100]]
+            return self._shortened(value, _LONGEST_ARGUMENT) if isinstance(value, str) else value
+
+        return masked(arguments, 0)
 
 
 def _describe(row: dict[str, Any]) -> dict[str, Any]:

@@ -31,6 +31,9 @@ _MAY_BE_EMPTY = {
     *("prompt", "to", "condition", "model", "debounce", "cooldown"),
 }
 _DEEPEST = 20
+# Any further values are left as they came, since reading each takes some microseconds.
+_MOST_READ = 5000
+_LONGEST_CHOICE = 1000
 _schemas: dict[type[BaseModel], dict[str, Any]] = {}
 
 
@@ -56,9 +59,11 @@ class _Reader:
 
     def __init__(self, root: Schema) -> None:
         self.root = root
+        self._left = _MOST_READ
 
     def read(self, value: Any, schema: Any, depth: int) -> Any:
-        options = self._options(schema)
+        self._left -= 1
+        options = self._options(schema) if self._left > 0 else []
         if depth > _DEEPEST or not options:
             return value
         fitting = [option for option in options if _fits(value, option)]
@@ -157,7 +162,9 @@ def _choice(value: Any, schema: Schema) -> Any:
 
     if value is None or isinstance(value, dict | list):
         return None
-    alike = [choice for choice in _part(schema, "enum", list) if plain(choice) == plain(value)]
+    choices = _part(schema, "enum", list)
+    wanted = plain(value) if choices and len(str(value)) <= _LONGEST_CHOICE else None
+    alike = [choice for choice in choices if plain(choice) == wanted]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -43,6 +43,7 @@ from tools.contract import (
 from tools.suggestions import nearest
 
 log = logging.getLogger(__name__)
+_MOST_PROBLEMS = 10_000
 Subscriber = Callable[[BoundTool, Any, Call], Awaitable[Result | str]]
 
 
@@ -345,7 +346,9 @@ class Dispatcher:
 
     def _explain(self, tool: BoundTool, error: ValidationError) -> str:
         problems = []
-        for problem in error.errors()[:5]:
+        if error.error_count() > _MOST_PROBLEMS:  # Listing them would hold up the hub.
+            return f"Wrong arguments for {tool.name}: {error.error_count():,} values do not fit."
+        for problem in error.errors(include_url=False, include_input=False)[:5]:
             where = ".".join(map(str, problem["loc"]))[:100]
             what = problem["msg"].removeprefix("Value error, ")
             if problem["type"] == "extra_forbidden":

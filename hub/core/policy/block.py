@@ -20,7 +20,7 @@ def _check_denied(written: str) -> str:
     entry = written.strip().lower()
     if names.names_built_in(entry) or names.is_foreign(entry):
         return entry
-    if re.fullmatch(r"[\w*.-]+__[\w*.-]+", entry):
+    if "__" in entry[1:-1] and re.fullmatch(r"[\w*.-]+", entry):
         return entry
     groups = [f"group:{group}" for group in names.GROUPS]
     if "*" in entry:

@@ -17,7 +17,7 @@ _TOO_LONG = re.compile(
     re.I,
 )
 _NO_TOOLS = re.compile(
-    r"not support (tools|function)|tools param requires|tool.choice.*requires"
+    r"not support (tools|function)|tools param requires|tool.choice.{0,200}requires"
     r"|no endpoints found that support tool use|tool calling.? is not supported",
     re.I,
 )

@@ -88,7 +88,7 @@ class Delivery:
 
     async def _remove_buttons(self, parcel: OutboxItem) -> None:
         async def edit(bridge: Bridge) -> None:
-            parts = _parts(parcel.message, bridge)
+            parts = await asyncio.to_thread(_parts, parcel.message, bridge)
             sent = self._chat_store.pieces(parcel.id)
             if bridge.has_buttons and len(sent) >= len(parts):
                 to = await located(parcel.message.address, bridge, self._chat_store)

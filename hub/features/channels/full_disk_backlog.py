@@ -28,9 +28,7 @@ class Backlog:
     def add(self, message: Incoming) -> asyncio.Future[bool]:
         outcome: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         if self._size > MAX_SIZE:
-            outcome.set_exception(
-                TryLater("The hub cannot store it. Send it again later.")
-            )
+            outcome.set_exception(TryLater("The hub cannot store it. Send it again later."))
             return outcome
         self._waiting.append((message, outcome))
         self._size += _size(message)

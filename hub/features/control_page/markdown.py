@@ -18,7 +18,9 @@ Node = str | dict[str, Any]
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    from tools.markdown_limits import limited
+
+    return limited(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]))
 
 
 def _link(target: str, children: list[Node]) -> Node:
@@ -58,9 +60,11 @@ def _convert(node: "SyntaxTreeNode") -> Node:
 def to_tree(text: str) -> list[Node]:
     from markdown_it.tree import SyntaxTreeNode
 
+    from tools.markdown_limits import TooMuchMarkup
+
     if len(text) <= MAX_CHARS:
         try:
             return [_convert(node) for node in SyntaxTreeNode(_parser().parse(text)).children]
-        except RecursionError:  # emphasis can nest without limit
+        except (TooMuchMarkup, RecursionError):  # emphasis can nest without limit
             pass
     return [{"tag": "pre", "children": [text]}]

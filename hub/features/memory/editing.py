@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(r"[.!?;]\s+\S|[。！？；，]\s*\S")
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
 _EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
-_MARKER = re.compile(rf"\s*(?:{BULLET.pattern}|#+\s+)?")
+_MARKER = re.compile(rf"\A\s*(?:{BULLET.pattern}|#+\s+)?")
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ _FORMS = {
     "ss": r"(-[tulpnaxs46H]+ ?)*",
     "netstat": r"(-[tulpnarise46]+ ?)*",
     "lsof": r"(-[nP]+ |-t )*-t?i ?[\w:]*( -[nP]+| -sTCP:LISTEN)*",
-    "lsblk": r"(-[abdfJlmnpt]+ ?|-o [\w,%+-]+ ?)*",
+    "lsblk": r"(-[abdfJlmnpt]+ ?|-o [\w,%+-]++ ?)*",
     "findmnt": r"(/\S*)?",
     "lspci": r"(-[vnk]+ ?)*",
     "sensors": r"(-[fjuA])?",

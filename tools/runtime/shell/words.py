@@ -8,9 +8,8 @@ from dataclasses import dataclass
 _SPECIAL = "*?[]{},~"
 _HIDE = {ord(char): 0xF0000 + ord(char) for char in _SPECIAL}
 _SHOW = {hidden: plain for plain, hidden in _HIDE.items()}
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 _RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
-_GLOB = re.compile(r"[*?]|\[.*\]", re.DOTALL)
 MAX_ALTERNATIVES = 200
 
 Arg = str | None
@@ -54,12 +53,13 @@ def unquote(text: str) -> str:
 
 
 def is_pattern(text: str) -> bool:
-    return _GLOB.search(text) is not None
+    return "*" in text or "?" in text or "]" in text.partition("[")[2]
 
 
 def as_fnmatch(component: str) -> str:
     """Matches at least what the shell would. Shells differ on brackets, so those become `*`."""
-    wide = re.sub(r"\[.*\]", "*", component, flags=re.DOTALL)
+    first, last = component.find("["), component.rfind("]")
+    wide = f"{component[:first]}*{component[last + 1 :]}" if 0 <= first < last else component
     return "".join(f"[{unquote(char)}]" if unquote(char) in "*?[" and char not in "*?" else
                    unquote(char) for char in wide)  # fmt: skip
 
@@ -109,7 +109,7 @@ def _alternatives(text: str) -> list[str] | None:
         elif (found := _RANGE.search(each)) and not re.search(r"\b0\d", found[0]):
             low, high = sorted(map(int, found.groups()))
             options = [str(number) for number in range(low, high + 1)]
-        elif re.search(r"\{.*\.\..*\}", each):
+        elif "}" in each.partition("{")[2].partition("..")[2]:
             return None
         else:
             done.append(each)

@@ -40,9 +40,13 @@ def as_html(content: str, kind: Kind | None) -> str:
     if kind == "markdown":
         from markdown_it import MarkdownIt
 
-        return _PROSE + str(
-            MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(content)
-        )
+        from tools.markdown_limits import TooMuchMarkup, limited
+
+        parser = limited(MarkdownIt("commonmark").enable(["table", "strikethrough"]))
+        try:
+            return _PROSE + str(parser.render(content))
+        except (TooMuchMarkup, RecursionError):
+            return f"{_PROSE}<pre>{escape(content)}</pre>"
     if kind == "chart":
         return _PICTURE + chart_svg(_chart(content))
     return _PICTURE + content if kind == "svg" else content

@@ -136,7 +136,7 @@ class SlackBridge(Bridge):
         sender, chat, ts = event.get("user"), event["channel"], event["ts"]
         if not sender or event.get("bot_id") or event.get("subtype") not in _FROM_PEOPLE:
             return
-        text, mentions = re.subn(rf"<@{self._me}(\|[^>]*)?>", "", event.get("text", ""))
+        text, mentions = re.subn(rf"<@{self._me}(\|[^<>]*)?>", "", event.get("text", ""))
         thread = event.get("thread_ts")
         await self._port.receive(
             Incoming(
@@ -279,8 +279,8 @@ class SlackBridge(Bridge):
 
 
 def _to_markdown(text: str) -> str:
-    text = re.sub(r"<((?:https?|mailto):[^|>]+)\|([^>]+)>", r"[\2](\1)", text)
-    return html.unescape(re.sub(r"<((?:https?|mailto):[^>]+)>", r"\1", text))
+    text = re.sub(r"<((?:https?|mailto):[^|<>]+)\|([^<>]+)>", r"[\2](\1)", text)
+    return html.unescape(re.sub(r"<((?:https?|mailto):[^<>]+)>", r"\1", text))
 
 
 def _attachment(file: dict[str, Any]) -> Attachment:

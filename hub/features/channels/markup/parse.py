@@ -8,6 +8,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from rich.cells import cell_len
 
 from hub.features.channels.markup.syntax import PARSER
+from tools.markdown_limits import TooMuchMarkup
 
 Style = Literal["bold", "italic", "strike", "quote", "link", "url", "code", "block"]
 
@@ -28,6 +29,8 @@ class Run(NamedTuple):
 
 
 _EMPHASIS: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
+# A table is not aligned if that would make it so many times as long.
+_MOST_PADDING = 10
 # Other schemes mention people (tg://user) or mean nothing on the reader's device.
 _LINKABLE = re.compile(r"(https?://|mailto:)[^\s<>|]+", re.IGNORECASE)
 # CommonMark leaves `**注意：**请` unparsed, for want of a space that Chinese does not use.
@@ -44,7 +47,7 @@ def parse(markdown: str) -> list[Run]:
         if any(token.level + 1 >= PARSER.options.maxNesting for token in tokens):
             return [Run(source)]
         runs = [run for run in _blocks(Node(tokens).children, ()) if run.text]
-    except RecursionError:
+    except (TooMuchMarkup, RecursionError):
         return [Run(source)]
     return runs if any(run.text.strip() for run in runs) else [Run(source)]
 
@@ -104,8 +107,12 @@ def _table(node: Node, marks: Marks) -> Iterator[Run]:
         return
     texts = [["".join(run.text for run in cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    gap, written = "  ", sum(len(cell) + 1 for row in texts for cell in row)
+    if sum(widths[:-1]) * len(texts) > _MOST_PADDING * written + 2000:
+        gap, widths = " | ", [0] * len(widths)
+    widths[-1] = 0
     lines = [
-        "  ".join(
+        gap.join(
             cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
         ).rstrip()
         for row in texts
@@ -114,7 +121,7 @@ def _table(node: Node, marks: Marks) -> Iterator[Run]:
 
 
 def _inline(nodes: Sequence[Node], marks: Marks) -> Iterator[Run]:
-    for node in nodes:
+    for before, node in zip([None, *nodes], nodes, strict=False):
         match node.type:
             case "inline":
                 yield from _inline(node.children, marks)
@@ -128,7 +135,7 @@ def _inline(nodes: Sequence[Node], marks: Marks) -> Iterator[Run]:
                 yield Run(node.content, (*marks, Mark("url")))
             case "link" | "image":
                 yield from _link(node, marks)
-            case "strong" | "em" | "s" if _is_literal(node):
+            case "strong" | "em" | "s" if _is_literal(node, before):
                 yield Run(node.markup, marks)
                 yield from _inline(node.children, marks)
                 yield Run(node.markup, marks)
@@ -139,22 +146,28 @@ def _inline(nodes: Sequence[Node], marks: Marks) -> Iterator[Run]:
                     yield Run(text, _with(marks, Mark("bold")) if position % 2 else marks)
 
 
-def _is_literal(node: Node) -> bool:
+def _is_literal(node: Node, before: Node | None) -> bool:
     """`__init__.py` and `2*3*4` are not emphasis, whatever CommonMark says."""
     if node.markup == "__":
-        return "".join(run.text for run in _inline(node.children, ())).isidentifier()
-    before = node.previous_sibling
+        return _words(node).isidentifier()
     last = before.content[-1:] if before and before.type == "text" else ""
     return node.markup == "*" and last.isascii() and last.isalnum()
 
 
+def _words(node: Node) -> str:
+    if node.type in ("link", "image", "softbreak", "hardbreak"):
+        return " "
+    return "".join(map(_words, node.children)) if node.is_nested else node.content
+
+
 def _link(node: Node, marks: Marks) -> Iterator[Run]:
     address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-    label = "".join(run.text for run in _inline(node.children, ()))
+    linked = list(_inline(node.children, _with(marks, Mark("link", address))))
+    label = "".join(run.text for run in linked)
     linkable = _LINKABLE.fullmatch(address)
     if label.strip() in ("", address):
         yield Run(address, (*marks, Mark("url")) if linkable else marks)
     elif linkable:
-        yield from _inline(node.children, _with(marks, Mark("link", address)))
+        yield from linked
     else:
         yield Run(f"{label} ({address})" if address else label, marks)

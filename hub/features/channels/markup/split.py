@@ -3,14 +3,15 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 import regex
 
-from hub.features.channels.markup.parse import Run
+from hub.features.channels.markup.parse import Mark, Run
 
 Fits = Callable[[Sequence[Run]], bool]
 _BREAKS = [re.compile(after) for after in (r"\n\n", r"\n", r"[.!?] |[。！？]", r" |[，；、]")]
+_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 _CHARACTER = regex.compile(r"\X")
 
 
@@ -27,16 +28,17 @@ def split(runs: list[Run], fits: Fits, limit: int) -> Iterator[list[Run]]:
 class _Document:
     def __init__(self, runs: list[Run], fits: Fits, limit: int) -> None:
         self._accepts, self._limit = fits, limit
-        self._runs = [usable for run in runs for usable in self._usable(run)]
+        self._runs = [
+            usable for link, own in groupby(runs, _link) for usable in self._usable(link, list(own))
+        ]
         self._starts = [0, *accumulate(len(run.text) for run in self._runs)]
         self.text = "".join(run.text for run in self._runs)
 
-    def _usable(self, run: Run) -> list[Run]:
+    def _usable(self, link: Mark | None, runs: list[Run]) -> list[Run]:
         """Spells out a link whose address alone would fill a message."""
-        link = next((mark for mark in run.marks if mark.style == "link"), None)
-        if link and not self._accepts([Run(run.text[:40], run.marks)]):
-            return [Run(f"{run.text} ({link.detail})")]
-        return [run]
+        if link and not all(self._accepts([Run(run.text[:40], run.marks)]) for run in runs):
+            return [Run(f"{''.join(run.text for run in runs)} ({link.detail})")]
+        return runs
 
     def between(self, start: int, end: int, *, trim: bool = False) -> list[Run]:
         text = self.text[start:end]
@@ -64,8 +66,7 @@ class _Document:
                 cut = self._outside_whole(start, start + found.end())
                 if cut and self._starts_character(cut):
                     return cut
-        characters = [found.start() for found in _CHARACTER.finditer(self.text, start, most + 1)]
-        cut = characters[-1] if characters[-1] > start else most
+        cut = start + (_last_character(self.text[start : most + 1]) or most - start)
         return self._outside_whole(start, cut) or cut
 
     def _outside_whole(self, start: int, cut: int) -> int | None:
@@ -93,6 +94,15 @@ class _Document:
 
     def _starts_character(self, cut: int) -> bool:
         return len(_CHARACTER.findall(self.text[cut - 1 : cut + 1])) == 2
+
+
+def _last_character(text: str) -> int:
+    """Where it starts. Flags get a stand-in, as `regex` is quadratic in a row of them."""
+    return len(text) - len(_CHARACTER.findall(_FLAG.sub("a\u0301", text))[-1])
+
+
+def _link(run: Run) -> Mark | None:
+    return next((mark for mark in run.marks if mark.style == "link"), None)
 
 
 def _trailing_space(text: str) -> int:

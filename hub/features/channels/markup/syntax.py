@@ -7,8 +7,10 @@ from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_inline import StateInline
 
+from tools.markdown_limits import limited
+
 _SCHEME = re.compile(r"https?$")
-_REST_OF_URL = re.compile(r"://(?:(?!\*\*)[^\s<>`\"\u3000-\u303f\uff00-\uffef])+")
+_REST_OF_URL = re.compile(r"://(?:(?!\*\*)[^\s<>`\"\u3000-\u303f\uff00-\uffef])++")
 # What a model escapes on purpose: a style's marker, or what would start a list or a quote.
 _ESCAPE = re.compile(r"(?<!\b[A-Za-z]:)\\[*_`~|#]|^\\[-+>]|(?<=\d)\\[.)]$")
 _LONGEST_WORD = 200
@@ -16,15 +18,18 @@ _LONGEST_WORD = 200
 
 def _bare_url(state: StateInline, silent: bool) -> bool:
     """Takes an address whole, so that its underscores and asterisks are never emphasis."""
-    rest = _REST_OF_URL.match(state.src, state.pos, state.posMax)
-    scheme = rest and _SCHEME.search(state.pending[-5:])
-    if silent or state.linkLevel or not rest or not scheme:
+    source, at = state.src, state.pos
+    if silent or state.linkLevel or not source.endswith(("http:", "https:"), 0, at + 1):
         return False
-    tail = rest[0]
-    unopened = tail.count(")") - tail.count("(")
-    while tail[-1] in ".,;:!?*~']" or (tail[-1] == ")" and unopened > 0):
-        unopened -= tail[-1] == ")"
-        tail = tail[:-1]
+    rest = _REST_OF_URL.match(source, at, state.posMax)
+    scheme = rest and _SCHEME.search(state.pending[-5:])
+    if not rest or not scheme:
+        return False
+    end, unopened = rest.end(), rest[0].count(")") - rest[0].count("(")
+    while source[end - 1] in ".,;:!?*~']" or (source[end - 1] == ")" and unopened > 0):
+        unopened -= source[end - 1] == ")"
+        end -= 1
+    tail = source[at:end]
     state.pending = state.pending.removesuffix(scheme[0])
     state.push("url", "", 0).content = scheme[0] + tail
     state.pos += len(tail)
@@ -40,9 +45,9 @@ def _literal_backslash(state: StateInline, silent: bool) -> bool:
     word = head + source[at : at + _LONGEST_WORD].split()[0][1:]
     if "\\" not in _ESCAPE.sub("", word):
         return False
-    taken = 2 if source[at + 1 : state.posMax].startswith(("*", "_", "[", "]")) else 1
+    taken = 2 if source.startswith(("*", "_", "[", "]"), at + 1, state.posMax) else 1
     if not silent:
-        state.pending += source[at : at + taken]
+        state.push("text", "", 0).content = source[at : at + taken]
     state.pos += taken
     return True
 
@@ -65,7 +70,7 @@ class _Parser(MarkdownIt):
         return url
 
 
-PARSER = _Parser("js-default").disable(["reference", "text_join"])
+PARSER = limited(_Parser("js-default").disable(["reference", "text_join"]))
 PARSER.inline.ruler.after("text", "bare_url", _bare_url)
 PARSER.inline.ruler.before("escape", "literal_backslash", _literal_backslash)
 PARSER.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})

@@ -1,0 +1,43 @@
+"""Limits that are checked while a request arrives, before anything is built from it."""
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+MAX_HEAD = 128 * 1024
+MAX_JSON_VALUES = 100_000
+
+
+class ValueCounter:
+    """Counts the values in JSON that comes in pieces. Each costs far more than its few bytes."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._in_string = False
+        self._carried = b""
+
+    def feed(self, piece: bytes) -> None:
+        piece = (self._carried + piece).replace(b"\\\\", b"").replace(b'\\"', b"")
+        self._carried = b"\\" if piece.endswith(b"\\") else b""
+        parts = piece.split(b'"')
+        outside = b"".join(parts[self._in_string :: 2])
+        self.count += sum(map(outside.count, (b",", b"[", b"{")))
+        self._in_string ^= len(parts) % 2 == 0
+
+
+class LimitedHead(HttpToolsProtocol):
+    """uvicorn would go on collecting headers for as long as they come, from anyone."""
+
+    _head_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._head_bytes += len(data)
+        super().data_received(data)
+        if self._head_bytes > MAX_HEAD and not self.transport.is_closing():
+            self.send_400_response(f"The request's headers are larger than {MAX_HEAD:,} bytes.")
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        super().on_message_complete()

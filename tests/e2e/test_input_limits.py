@@ -1,0 +1,112 @@
+"""Inputs that once froze the hub. How long they take is in tests/benchmarks/limits.py."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+
+from tests.support.automation import add, ended
+from tests.support.chatting import start_on
+from tools.automation import templates
+
+
+def chat(content):
+    return {"messages": [{"role": "user", "content": content}]}
+
+
+async def test_a_request_is_limited_by_its_values_and_not_by_the_commas_in_its_text(start_hub):
+    hub = await start_hub()
+
+    async def post(body):
+        return await hub.http.post("/v1/chat/completions", json=body)
+
+    many = await post(chat([1] * 120_000))
+    wrong = await post(chat([1] * 90_000))
+    long = await post({"messages": chat("a" * 400_000)["messages"] * 11})
+    written = await hub.call("write", path="table.csv", content='"1",' * 120_000)
+    unfit = await hub.call("edit", path="table.csv", **{f"k{n}": 1 for n in range(11_000)})
+
+    assert many.status_code == 413 and "100,000 JSON values" in many.text
+    assert wrong.status_code == 400 and "content" in wrong.text
+    assert long.status_code == 413 and "4,000,000 characters" in long.text
+    assert written.ok and "11,000 values do not fit" in unfit.text
+
+
+async def test_headers_that_never_end_are_cut_off(start_hub):
+    hub = await start_hub()
+    reader, writer = await asyncio.open_connection("127.0.0.1", hub.port)
+
+    writer.write(b"GET /healthz HTTP/1.1\r\nX-Long: " + b"a" * 131_100)
+    answer = await asyncio.wait_for(reader.readuntil(b"bytes."), 30)
+    with suppress(ConnectionError):
+        writer.close()
+
+    assert answer.startswith(b"HTTP/1.1 400") and b"headers are larger" in answer
+
+
+async def test_a_patch_or_an_edit_past_its_limits_is_refused_and_changes_nothing(start_hub):
+    hub = await start_hub()
+    (hub.workspace / "a.txt").write_text("a\n" * 30_000)
+    add_file = f"*** Begin Patch\n*** Add File: a{' ' * 120_000}b\n+x\n*** End Patch"
+
+    named = await hub.call("apply_patch", input=add_file)
+    hunks = await hub.call("apply_patch", input="--- a.txt\n+++ a.txt\n" + "@@\n-a\n+b\n" * 1000)
+    grown = await hub.call("edit", path="a.txt", oldText="a", newText="b" * 1000, replaceAll=True)
+
+    assert "over 4,096 characters" in named.text
+    assert "Split the patch" in hunks.text and "20,000,000 characters" in grown.text
+    assert (hub.workspace / "a.txt").read_text() == "a\n" * 30_000
+
+
+async def test_a_table_with_one_very_long_heading_is_sent_without_padding(
+    start_hub, model, telegram
+):
+    await start_on(start_hub, telegram)
+    model.script(f"|{'h' * 3000}|b|\n|-|-|\n" + "|a|b|\n" * 300 + "|last|row|")
+
+    await telegram.say(telegram.ann, "A table, please")
+
+    await telegram.hears("last | row")
+    assert len(telegram.sent) <= 3
+
+
+async def test_markdown_that_asks_for_too_many_cells_is_shown_as_written(start_hub):
+    hub = await start_hub()
+    text = "|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250
+
+    reply = await hub.http.post("/api/page/markdown", json={"texts": [text]})
+
+    assert reply.json()["trees"] == [[{"tag": "pre", "children": [text]}]]
+
+
+async def test_a_template_that_works_too_much_fails_its_run_and_says_why(start_hub):
+    hub = await start_hub()
+    hook = await add(hub, "webhook", name="in", text="{{ payload.a|title|length }}" * 600)
+    headers = {"Authorization": f"Bearer {hook['secret']}"}
+
+    await hub.http.post("/hooks/in", json={"a": "a" * 250_000}, headers=headers)
+
+    [run] = await ended(hub, "webhook", "in")
+    assert "works through more than 4,000,000 characters" in run["summary"]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "X ~ X",
+        "X + X",
+        "X == X",
+        "'b' in X",
+        "[X, X]",
+        "X[1:]",
+        "X is lower",
+        "X|trim(X)",
+        "X|upper",
+    ],
+)
+def test_every_way_to_go_through_a_value_counts(work):
+    scope = {"payload": "a" * 250_000}
+    assert templates.fill("{{ payload|title|length }}", scope) == "250000"
+    source = "{% if " + work.replace("X", "payload") + " %}{% endif %}"
+    with pytest.raises(ValueError, match="works through more than"):
+        templates.fill(source * 20, scope)
