@@ -39,6 +39,10 @@ class Parser:
             self.read(text)
 
 
+class _ShortDiscord(dialects.Discord):
+    limit = 300  # So that the shorter text, too, has to be split.
+
+
 def _reply(text):
     unfinished = reasoning.read(text, whole=False).text
     reply_text.before_silence(text_tool_calls.before_any(unfinished))
@@ -106,7 +110,7 @@ PARSERS = {
         _reply, _REPLY, ("", "<tool_call>", '<tool_call>{"name":"', "<tool_call>call:a{")
     ),
     "Telegram": Parser(dialects.Telegram().split, _MARKDOWN, _MARKDOWN_STARTS, longest=6000),
-    "Discord": Parser(dialects.Discord().split, _MARKDOWN, longest=6000),
+    "Discord": Parser(_ShortDiscord().split, _MARKDOWN, longest=6000),
     "page's Markdown": Parser(to_tree, _MARKDOWN, longest=6000),
     "canvas": Parser(lambda text: as_html(text, None), _MARKDOWN, ("a",), (ToolError,), 6000),
     "patch": Parser(
@@ -135,7 +139,9 @@ PARSERS = {
         errors=(ValueError,),
     ),
     "step's page": Parser(
-        _filled(html_quoting.fill_page), ["<script", "<script>", "/*a", "'", "\0"]
+        _filled(html_quoting.fill_page),
+        ["<script", "<script>", "/*a", "'", "\0"],
+        errors=(ValueError,),
     ),
     "command's output": Parser(output.plain, ["\x1b", "\x1b[", "\x1b]", "0", " ", "\r", "\n"]),
     "secrets": Parser(

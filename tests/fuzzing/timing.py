@@ -34,6 +34,11 @@ def cpu_seconds(work, text, patience=_PATIENCE):
 
 
 def is_superlinear(work, start, piece, end, sizes=_SIZES, patience=_PATIENCE):
+    """It is measured twice, since a busy machine can slow down one run."""
+    return all(_is_steep(work, start, piece, end, sizes, patience) for _ in range(2))
+
+
+def _is_steep(work, start, piece, end, sizes, patience):
     before = None
     for size in sizes:
         text = start + piece * max(size // len(piece), 1) + end

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 
 from tools.automation.templates import MARK, as_text
 
+_MOST_READ = 5_000_000
 _SIGNS = re.compile(r"[^\w ]")
 _ENDS_OTHER_QUOTING = re.compile(r"['`$<*]")
 
 
 def fill_script(outline: str, values: Sequence[object]) -> str:
     written, *rest = outline.split(MARK)
+    _check_size(outline, values)
     for value, following in zip(values, rest, strict=True):
         written += _in_script(value, written) + following
     return written
@@ -24,12 +26,20 @@ def fill_page(outline: str, values: Sequence[object]) -> str:
     if is_whole_chart or outline.lstrip().startswith("{"):
         return fill_script(outline, values)
     written, *rest = outline.split(MARK)
+    _check_size(outline, values)
     for value, following in zip(values, rest, strict=True):
         *before, script = re.split(r"(?i)<script\b[^>]*+(?:>|\Z)", written)
         is_script = before and "</script" not in script.lower()
         written += _in_script(value, script) if is_script else html.escape(as_text(value))
         written += following
     return written
+
+
+def _check_size(outline: str, values: Sequence[object]) -> None:
+    """For each value, all that stands before it is read again."""
+    size = len(outline) + sum(len(as_text(value)) for value in values)
+    if size * len(values) > _MOST_READ:
+        raise ValueError(f"{len(values):,} values are too many for a page of {size:,} characters")
 
 
 def _in_script(value: object, before: str) -> str:

@@ -19,14 +19,21 @@ _PRIVATE_KEY = re.compile(
     r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----).*?(?=-----END |\Z)", re.S
 )
 _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'&;|])+"""
-_LATER = r"\b[^\n;|]{0,500}?\s"
+
+
+def _later_in(program: str) -> str:
+    """Up to a later word of its command. It stops at the next such command, so as to be quick."""
+    return rf"\b{program}\b(?:(?!\b{program}\b)[^\n;|]){{0,500}}?\s"
+
+
+_CURL, _MYSQL = _later_in("curl"), _later_in(r"(?:mysql|mariadb)\w{0,20}+")
 # Passwords that only their place marks as such.
 _PLACED = re.compile(
     rf"(\bsshpass\s+(?:-[^p\s]\S{{0,100}}\s+){{0,5}}-p\s*"
-    rf"""|\bcurl{_LATER}(?:-[a-zA-Z]{{0,9}}[uU]\s*|--(?:proxy-)?user[\s=]+)[^\s:"']{{0,200}}:"""
-    rf"""|\bcurl{_LATER}(?:-[a-zA-Z]{{0,9}}[uU]\s*|--(?:proxy-)?user[\s=]+)(?=["'])"""
-    rf"|\b(?:mysql|mariadb)[\w-]{{0,20}}{_LATER}-p"
-    rf"|\bmosquitto_[ps]ub{_LATER}-P\s*|\bredis-cli{_LATER}-a\s+"
+    rf"""|{_CURL}(?:-[a-zA-Z]{{0,9}}[uU]\s*|--(?:proxy-)?user[\s=]+)[^\s:"']{{0,200}}:"""
+    rf"""|{_CURL}(?:-[a-zA-Z]{{0,9}}[uU]\s*|--(?:proxy-)?user[\s=]+)(?=["'])"""
+    rf"|{_MYSQL}-p"
+    rf"|{_later_in('mosquitto_[ps]ub')}-P\s*|{_later_in('redis-cli')}-a\s+"
     r"|\b(?:machine|login)\s+\S{1,200}\s+password\s+|^[ \t]{0,20}password[ \t]+(?=\S+$))" + _WORD,
     re.M,
 )
