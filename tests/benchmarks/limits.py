@@ -128,8 +128,9 @@ def _within(to):
         "an edit on lines that are alike": to.tool(
             "edit", "is not in", path="same.txt", oldText="a\n" * 100_000 + "b", newText=""
         ),
-        "a command of 30,000 braces": to.tool("exec", "ok", command="echo " + "{" * 29_000),
-        "a command of 15,000 pipes": to.tool("exec", "ok", command="a|" * 14_000 + "("),
+        "a command of 29,000 braces": to.tool("exec", "ok", command="echo " + "{" * 29_000),
+        "a command of 14,000 pipes": to.tool("exec", "approvalId", command="a|" * 14_000),
+        "a command of 1,000 pipes": to.tool("exec", "approvalId", command="a|" * 1000),
         "`title` on 250 KB": to.template("{{ payload|title|length }}", "a " * 125_000, "250000"),
     }
 

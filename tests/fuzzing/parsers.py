@@ -102,7 +102,7 @@ _TIME = [
     ":",
     " ",
 ]
-_SHELL = [*"(\n ;'\"`{[\\a", "$(", "a=", "sh -o ", "sudo ", "a|", "a&&", "<<a\n", "${", "\0"]
+_SHELL = [*"(\n ;'\"`{[\\a", "$(", "a=", "sh -o ", "sudo ", "a|", "a&&", "<<a\n", "${"]
 _JSON = [*'[]{}",: 1\\', '"a":', "\\ud800", "/*", "//", "\n", "'"]
 
 PARSERS = {
@@ -135,7 +135,7 @@ PARSERS = {
     "shell line": Parser(shell.parse, _SHELL, ("a ",), (shell.TooComplex,), 8000),
     "step's command": Parser(
         _filled(lambda line, values: shell_quoting.fill_command(line, values, on_node=False)),
-        _SHELL,
+        [*_SHELL, "\0"],
         errors=(ValueError,),
     ),
     "step's page": Parser(

@@ -3,7 +3,7 @@
 import sys
 from enum import Enum, auto
 
-from tools.runtime.shell.parse import syntax_tree
+from tools.runtime.shell.parse import TooComplex, syntax_tree
 
 
 class Ampersand(Enum):
@@ -14,7 +14,10 @@ class Ampersand(Enum):
 def find_ampersand(line: str, *, sandboxed: bool) -> Ampersand | None:
     if "&" not in line or (sys.platform == "win32" and not sandboxed):
         return None
-    root = syntax_tree(line.encode(errors="replace"))
+    try:
+        root = syntax_tree(line.encode(errors="replace"))
+    except TooComplex:
+        return None
     parts = [node.type for node in root.children if node.type != "comment"]
     if parts[-1:] == ["&"] and not root.has_error:
         return Ampersand.LAST

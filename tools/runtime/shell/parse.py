@@ -8,6 +8,7 @@ Anything else yields a Doubt, and is still searched for commands so that the den
 from __future__ import annotations
 
 import re
+import time
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 MAX_DEPTH = 100
+# A long pipeline with an error takes the parser quadratic time and memory, all in one step.
+MAX_PIPES = 1000
+_MOST_SECONDS = 0.5
 _GROUPS = {
     *"program list subshell compound_statement negated_command do_group".split(),
     *"if_statement elif_clause else_clause".split(),
@@ -89,11 +93,22 @@ def _bash() -> Language:
 def syntax_tree(source: bytes) -> Node:
     from tree_sitter import Parser
 
-    return Parser(_bash()).parse(source).root_node
+    if source.count(b"|") > MAX_PIPES:
+        raise TooComplex
+    deadline = time.thread_time() + _MOST_SECONDS
+
+    def read(at: int, _: object) -> bytes:
+        """The parser holds the interpreter's lock, which other threads can take only here."""
+        return source[at : at + 64] if time.thread_time() < deadline else b""
+
+    root = Parser(_bash()).parse(read).root_node
+    if time.thread_time() >= deadline:
+        raise TooComplex
+    return root
 
 
 def parse(line: str) -> list[Step]:
-    """Raises TooComplex for nesting past MAX_DEPTH."""
+    """Raises TooComplex past MAX_DEPTH or MAX_PIPES, and for a line that is slow to parse."""
     source = line.encode(errors="replace")
     root = syntax_tree(source)
     walk = _Walk(source)
