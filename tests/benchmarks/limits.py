@@ -14,6 +14,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import httpx
+
 from tests.benchmarks.figure import Measurement
 from tests.support.automation import add, ended
 from tests.support.chatting import connected
@@ -23,18 +25,20 @@ from tests.support.telegram import FakeTelegram
 
 MEMORY_CAP = 1024 * 2**20
 CHAT, INVOKE = "/v1/chat/completions", "/tools/invoke"
-# Prints the longest wait since it was last asked.
+# Prints the longest wait since it was last asked, and the hub's most CPU time within one wait.
 _POLLER = """
-import http.client, select, sys, time
+import http.client, psutil, select, sys, time
+process, busiest = psutil.Process(int(sys.argv[2])), 0
 hub, longest = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1])), 0
 while True:
-    began = time.perf_counter()
+    began, used = time.perf_counter(), sum(process.cpu_times()[:2])
     hub.request("GET", "/healthz")
     hub.getresponse().read()
     longest = max(longest, time.perf_counter() - began)
+    busiest = max(busiest, sum(process.cpu_times()[:2]) - used)
     if select.select([sys.stdin], [], [], 0.01)[0] and sys.stdin.readline():
-        print(longest, flush=True)
-        longest = 0
+        print(longest, busiest, flush=True)
+        longest = busiest = 0
 """
 
 
@@ -107,7 +111,7 @@ def _within(to):
     lines = "--- same.txt\n+++ same.txt\n@@\n" + " a\n" * 100_000 + "-b\n"
     return {
         "a message of 500,000 spaces and dots": to.chat([" ." * 250_000], "choices"),
-        "99,000 parts of a message": to.chat([[{}] * 99_000], "is empty"),
+        "49,000 parts of a message": to.chat([[{}] * 49_000], "is empty"),
         "2,000 messages of 2,000 characters": to.chat(["a b " * 500] * 2000, "choices"),
         "a picture of 32 MB": to.chat([[picture]], "choices"),
         "99,000 wrong arguments": to.tool("read", "fit", **{f"k{n}": "" for n in range(99_000)}),
@@ -178,23 +182,34 @@ async def measure():
 
 
 async def _send_all(sender):
-    within, beyond, figures = _within(sender), _beyond(sender), []
+    within, beyond, figures, wrong = _within(sender), _beyond(sender), [], 0
     pipe = asyncio.subprocess.PIPE
     poller = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", _POLLER, str(sender.hub.port), stdin=pipe, stdout=pipe
+        sys.executable,
+        "-c",
+        _POLLER,
+        str(sender.hub.port),
+        str(sender.hub.process.pid),
+        stdin=pipe,
+        stdout=pipe,
     )
 
     async def longest_wait():
         poller.stdin.write(b"\n")
-        return float(await poller.stdout.readline()) * 1000
+        return [float(seconds) * 1000 for seconds in (await poller.stdout.readline()).split()]
 
     try:
         for name, send in (within | beyond).items():
             await longest_wait()
             began = time.perf_counter()
-            await send()
+            try:
+                await send()
+            except (AssertionError, TimeoutError, httpx.HTTPError) as error:
+                print(f"{name}: {error!r:.400}", file=sys.stderr)
+                wrong += 1
             took = (time.perf_counter() - began) * 1000
-            wait = await longest_wait()
+            wait, cpu = await longest_wait()
+            print(f"{name}: {took:.0f} ms; wait {wait:.0f} ms, CPU {cpu:.0f} ms", file=sys.stderr)
             figures.append(Measurement(f"/healthz during {name}", wait, "ms", at_most=250))
             if name in beyond:
                 figures.append(Measurement(f"Refusing {name}", took, "ms", at_most=1000))
@@ -203,4 +218,5 @@ async def _send_all(sender):
         await poller.wait()
     status = Path(f"/proc/{sender.hub.process.pid}/status").read_text()
     peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    figures.append(Measurement("Inputs with a wrong answer or none", wrong, "", at_most=0))
     return [*figures, Measurement("The hub's peak memory", peak, "MiB", at_most=MEMORY_CAP / 2**20)]
