@@ -29,7 +29,8 @@ ENDINGS = [state for state in STATES if state != "running"]
 UNITS = ["day", "hour", "minute", "second"]
 # What follows the fixed start of each key that the code puts together.
 COMPUTED = {
-    "dispatch": {"state.": ["approved", "denied", "cancelled"]},
+    "agent": {"call.": ["failed", "stopped", "unknown"]},
+    "dispatch": {"state.": ["approved", "denied", "cancelled"], "request.origin.": get_args(Kind)},
     "sessions": {
         "state.": STATES,
         "subagent.": ENDINGS,
@@ -38,7 +39,7 @@ COMPUTED = {
     "automation": {
         "kind.": get_args(Kind),
         "none.": get_args(Kind),
-        "report.": ["failed", "interrupted", "missed", "skipped"],
+        "report.": ["failed", "interrupted", "missed", "skipped", "stopped"],
         "span.one.": UNITS,
         "span.many.": UNITS,
         "schedule.each.": UNITS,

@@ -1,6 +1,7 @@
 """Who asks for a tool call, and where its answer goes."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -27,6 +28,13 @@ class Address(Record):
     group: bool = False
 
 
+class Origin(Record):
+    """The automation that acts for a principal, as people know it."""
+
+    kind: Literal["job", "hook", "rule"]
+    name: str
+
+
 class Principal(Record):
     """The person or program on whose behalf something runs."""
 
@@ -38,6 +46,7 @@ class Principal(Record):
     language: Language = "en"
     via: tuple[str, ...] = ()
     """What acts for the sender, outermost first: ("cron:morning", "subagent:1f")."""
+    origin: Origin | None = None
     grants: frozenset[str] = frozenset()
     """Tools that config opted in for this non-owner, up to what the agent has."""
     ceiling: frozenset[str] | None = None

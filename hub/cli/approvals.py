@@ -94,6 +94,8 @@ def audit(
 def describe_request(approval: dict[str, Any]) -> str:
     action = approval["action"].replace("\n", "\n    ")
     who = " > ".join([approval["who"], *approval["via"]])
+    if origin := approval.get("origin"):
+        who = "the {kind} “{name}” of the agent {agent}, made by {maker}".format_map(origin)
     return visible(
         f"Approval needed ({approval['id']}), asked by {who}:\n    {action}\n"
         f"  Where: {approval['where']}\n  Why:   {approval['why']}"
@@ -119,3 +121,5 @@ def print_outcome(reply: dict[str, Any], *, as_json: bool) -> None:
     for file in result["files"]:
         if file["path"] not in result["content"][0]["text"]:
             print(f"Saved: {file['path']}")
+    if reply.get("state", "done") != "done":
+        typer.echo(f"Outcome: {reply['state']}", err=True)

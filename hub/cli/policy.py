@@ -34,10 +34,12 @@ def policy(
 ) -> None:
     """Show which tools are allowed, and the rule that decides each. Needs no running hub."""
     from hub.core.config.loading import check, load
-    from hub.core.policy.decide import decide
+    from hub.core.policy.decide import Decision, decide
     from hub.core.policy.names import BUILT_IN, GROUP_OF
     from hub.core.providers.catalog import configured_models
+    from hub.features.runtime.config import RuntimeToolKeys, exec_mode
     from tools.caller import Principal
+    from tools.runtime.settings import SWITCHED_OFF
 
     home = Home.locate()
     first_start = config is None and not home.config.exists()
@@ -55,6 +57,9 @@ def policy(
     principal = Principal(surface=surface, sender=name, owner=owner)
     model = next(iter(configured_models(loaded.config, loaded.env, chosen.id)), None)
     decisions = decide(BUILT_IN, chosen.tool_blocks, principal, model)
+    if exec_mode([RuntimeToolKeys.of(block).exec for _, block in chosen.tool_blocks])[0] == "deny":
+        off = [tool for tool in ("exec", "node_run") if decisions[tool].allowed]
+        decisions |= dict.fromkeys(off, Decision(False, SWITCHED_OFF))
 
     for warning in loaded.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

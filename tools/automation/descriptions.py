@@ -197,4 +197,6 @@ def _step(step: Step, reader: Principal) -> str:
         text = reader.say(STRINGS["step.tool"], tool=step.tool)
     if args:
         text += " (" + ", ".join(f"{name}: {as_text(value)}" for name, value in args.items()) + ")"
+    if step.may_fail:
+        text += reader.say(STRINGS["step.may_fail"])
     return f"{text} {_condition(step.condition, reader)}" if step.condition else text

@@ -1,20 +1,18 @@
 """The actions that jobs, hooks and rules have in common."""
 
-from datetime import datetime
 from typing import Any
 
-from tools.automation import descriptions
+from tools.automation import descriptions, details
 from tools.automation.drafts import ActionParams
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Kind, Run, is_unattended
 from tools.caller import Call, Caller
-from tools.contract import Ask, Refused, Result, ToolError
+from tools.contract import Ask, Refused, Result, ToolError, Unconfirmed, Unfinished
 from tools.suggestions import nearest
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
 PAGE = 30
-HISTORY = 50
 _SYNONYMS = {
     "create": "add",
     "change": "update",
@@ -117,7 +115,7 @@ class AutomationManager:
             return Result(text=self._say(STRINGS["removed"], name=item.name))
         item = self.find(args)
         if action == "history":
-            runs = self._registry.history(item, HISTORY)
+            runs = self._registry.history(item, details.HISTORY)
             text = "\n".join(map(self._run_line, runs[:15])) or self._say(STRINGS["no_runs"])
             return Result(text=text, details={"runs": [self._run_details(run) for run in runs]})
         if action == "test":
@@ -125,16 +123,23 @@ class AutomationManager:
             heading = self._say(STRINGS["dry_run"])
             return Result(text="\n".join([heading, *lines]), details={"lines": lines})
         if action == "run":
-            run = await self._registry.run_now(item, args.event or {})
-            if run.status in {"failed", "interrupted"}:
-                raise ToolError(self._run_line(run), "run_failed")
-            return Result(text=self._run_line(run), details={"run": self._run_details(run)})
+            return self._ran(await self._registry.run_now(item, args.event or {}))
         if action == "resume":
             self._check_attended(action)
         item = item.model_copy(update={"enabled": action == "resume"})
         self._registry.save(item)
         done = self._say(STRINGS["resumed"]) if item.enabled else self._say(STRINGS["paused"])
         return self._shown(item, done)
+
+    def _ran(self, run: Run) -> Result:
+        text, shown = self._run_line(run), {"run": self._run_details(run)}
+        if run.state == "failed":
+            raise ToolError(text, "run_failed")
+        if run.state == "unknown":
+            raise Unconfirmed(text, "run_failed")
+        if run.state == "running":
+            return Unfinished(text=text, details=shown, ending=lambda: self._registry.ending(run))
+        return Result(text=text, details=shown, state=run.state or "stopped")
 
     def _shown(self, item: Automation, verb: str) -> Result:
         return Result(text=f"{verb} {self._line(item)}", details=self._details(item))
@@ -169,28 +174,8 @@ class AutomationManager:
         delivery = f", message {run.delivery}" if run.delivery else ""
         return f"{at} ({run.cause}) {run.status}{delivery}: {run.summary}".removesuffix(": ")
 
-    def _iso(self, timestamp: float | None, item: Automation | None = None) -> str | None:
-        if timestamp is None:
-            return None
-        home = self._registry.zone
-        zone = item.schedule.zone(home) if item and item.schedule else home
-        return datetime.fromtimestamp(timestamp, zone).isoformat(timespec="seconds")
-
     def _run_details(self, run: Run) -> dict[str, Any]:
-        return run.model_dump() | {"started": self._iso(run.started), "ended": self._iso(run.ended)}
+        return details.of_run(run, self._registry.zone)
 
     def _details(self, item: Automation) -> dict[str, Any]:
-        last = self._registry.history(item, 1)
-        return {
-            "id": item.id,
-            "kind": item.kind,
-            "name": item.name,
-            "enabled": item.enabled,
-            "source": "config" if item.in_config else "chat",
-            "when": descriptions.when(item, self._registry.zone, self._call.principal),
-            "does": descriptions.does(item.action, self._call.principal),
-            "createdBy": item.caller.principal.id,
-            "nextRun": self._iso(self._registry.next_run(item), item),
-            "path": f"/hooks/{item.name}" if item.hook else None,
-            "lastRun": self._run_details(last[0]) if last else None,
-        }
+        return details.of_item(item, self._registry, self._call.principal)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from tools.automation.spec import Automation, Kind, Run, Step, Trigger
 from tools.caller import Address, Call, Caller
-from tools.contract import Ask
+from tools.contract import Ask, State
 
 
 class Registry(Protocol):
@@ -39,6 +39,9 @@ class Registry(Protocol):
 
     async def run_now(self, item: Automation, event: Mapping[str, Any]) -> Run:
         """Returns when the run has ended, or after a few seconds."""
+
+    async def ending(self, run: Run) -> State:
+        """Waits until the run has ended."""
 
     async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:
         """What a run would do, with nothing done."""

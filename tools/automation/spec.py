@@ -12,14 +12,25 @@ from tools.automation import templates
 from tools.automation.schedule import Schedule, Seconds
 from tools.automation.step_arguments import check_args, tool_name
 from tools.caller import Address, Caller, Record
-from tools.contract import Ask
+from tools.contract import Ask, State
 from tools.home.house import NO_VALUE
 
 Kind = Literal["job", "hook", "rule"]
 Source = Literal["mqtt", "entity", "node", "hook", "process"]
-Status = Literal["queued", "running", "waiting", "ok", "failed", "interrupted", "missed", "skipped"]
+Status = Literal[
+    "queued", "running", "waiting", "ok", "failed", "stopped", "interrupted", "missed", "skipped"
+]
 Cause = Literal["schedule", "catch-up", "manual", "event"]
 
+_STATE_OF: dict[Status, State] = {
+    "queued": "running",
+    "running": "running",
+    "waiting": "running",
+    "ok": "done",
+    "failed": "failed",
+    "stopped": "stopped",
+    "interrupted": "unknown",
+}
 TOOL_OF: dict[Kind, str] = {"job": "cron", "hook": "webhook", "rule": "rule"}
 SOURCES: tuple[Source, ...] = ("mqtt", "entity", "node", "hook", "process")
 NODE_EVENTS = ("online", "offline", "battery", "motion", "motion.end")
@@ -46,6 +57,8 @@ class Step(StrictRecord):
     tool: str
     args: dict[str, Any] = Field(default_factory=dict)
     condition: str | None = Field(None, alias="if")
+    may_fail: bool = False
+    """The run goes on if this step fails or its outcome is unknown."""
 
     @field_validator("tool")
     @classmethod
@@ -213,6 +226,11 @@ class Run(Record):
     summary: str = ""
     delivery: str | None = None
     """Of the message, which is apart from how the run went: queued, delivered or failed."""
+
+    @property
+    def state(self) -> State | None:
+        """In the words used for calls. None for a run that did not take place."""
+        return _STATE_OF.get(self.status)
 
 
 def check_hook_name(name: str) -> str:

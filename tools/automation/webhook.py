@@ -16,12 +16,12 @@ from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Hook, check_hook_name
 from tools.caller import Call
-from tools.contract import Ask, Refused, Result, ToolError, tool
+from tools.contract import Ask, Refused, Result, ToolError, Unconfirmed, tool
 from tools.events import Topics
 from tools.home.house import ChangeRequested
 from tools.short_form import Argument, ShortForm, one_of
 from tools.web.addresses import AddressRule, web_url
-from tools.web.http import guarded_request
+from tools.web.http import OverLimit, guarded_request
 
 SHORTEST_SECRET = 16
 MAX_REPLY = 4000
@@ -137,15 +137,18 @@ async def _call_out(args: Webhook, call: Call, addresses: AddressRule, events: T
     headers = {"content-type": mime, "idempotency-key": fingerprint(call.id)[:32]}
     headers |= {name.lower(): value for name, value in args.headers.items()}
     events.publish(ChangeRequested("hook", url.path.rpartition("/")[2], call.principal))
-    reply = await guarded_request(
-        args.method,
-        url.geturl(),
-        addresses,
-        headers=headers,
-        content=b"" if args.method == "GET" else content.encode(),
-        timeout=30,
-        max_bytes=1_000_000,
-    )
+    try:
+        reply = await guarded_request(
+            args.method,
+            url.geturl(),
+            addresses,
+            headers=headers,
+            content=b"" if args.method == "GET" else content.encode(),
+            timeout=30,
+            max_bytes=1_000_000,
+        )
+    except OverLimit as error:
+        raise Unconfirmed(f"{error} The request may have taken effect.", error.code) from None
     # Reading what a site says is what `fetch` is for, so its denial holds here too.
     answer = reply.body.decode(errors="replace")[:MAX_REPLY] if "fetch" in call.allowed else ""
     text = f"{url.hostname} answered {reply.status}."

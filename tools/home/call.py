@@ -5,15 +5,16 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Annotated, Any, Protocol
 
 from pydantic import AliasChoices, Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
-from tools.contract import Ask, Params, Refused, Result, ToolError, tool
+from tools.contract import Ask, Params, Refused, Result, State, ToolError, Unfinished, tool
 from tools.events import Topics
-from tools.home import risk, search, values
+from tools.home import confirmation, risk, search, values
 from tools.home.house import ChangeRequested, Entity, House, Snapshot, may_use
 from tools.home.states import PAGE, describe
 from tools.short_form import Argument, ShortForm
@@ -64,14 +65,37 @@ async def home_call(args: HomeCall, call: Call, house: GuardedHouse, events: Top
         {**plan.data, "entity_id": ids} if ids else plan.data,
         answer="response" in plan.house.services[plan.service],
     )
+    # Home Assistant passes over a device that is unavailable, and still reports success.
+    absent = [entity.id for entity in plan.targets if entity.state == "unavailable"]
+    reached = [name for name in ids if name not in absent]
+    goal = None if plan.data.keys() - {"code"} else confirmation.GOALS.get(plan.service)
+    state: State = "done"
+    if (
+        absent
+        and (args.entity or not reached)
+        and not plan.service.startswith("homeassistant.update")
+    ):
+        state = "failed"
+    elif goal and call.is_step:
+        state = await confirmation.wait_for(goal, reached, house, plan.house)
     now = await house.snapshot()
+    if goal and state == "done" and not call.is_step:
+        state = confirmation.verdict(goal, reached, now)
     after = [now.entities[name] for name in ids if name in now.entities]
     lines = [f"Called {plan.service}." + (" Devices may take a moment to report:" if after else "")]
     lines += [describe(entity, now) for entity in after[:PAGE]]
+    if absent:
+        lines.append(f"Not reached, as unavailable: {', '.join(absent[:PAGE])}.")
+    if goal and state != "done" and confirmation.verdict(goal, reached, now) != "done":
+        lines.append(f"Not confirmed: not every device reports {goal.states[0]} so far.")
     if answer:
         text = json.dumps(answer, ensure_ascii=False)
         lines.append(text[:MAX_ANSWER] + ("… (cut)" if len(text) > MAX_ANSWER else ""))
-    return Result(text="\n".join(lines), details={"entities": ids, "response": answer})
+    text, details = "\n".join(lines), {"entities": ids, "response": answer}
+    if goal and state == "running":
+        ending = partial(confirmation.wait_for, goal, reached, house, plan.house)
+        return Unfinished(text=text, details=details, ending=ending)
+    return Result(text=text, details=details, state=state)
 
 
 @home_call.guard

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Address, Call, Caller
-from tools.contract import Ask, Params, Refused, Result, ToolError, tool
+from tools.contract import Ask, Params, Refused, Result, State, ToolError, Unfinished, tool
 from tools.protocols import FileRules, JudgedPath
 from tools.short_form import Argument, ShortForm
 
@@ -30,6 +30,9 @@ class Messenger(Protocol):
     def resolve(self, target: str | None, channel: str | None, caller: Caller) -> Address: ...
 
     async def send(self, to: Address, text: str, paths: Sequence[Path], call: Call) -> Receipt: ...
+
+    async def delivery_of(self, call: Call) -> State:
+        """Waits until what that call queued has been delivered or given up."""
 
     def is_media(self, path: Path) -> bool:
         """Whether it is one of the photos and downloads that the hub keeps under a random name."""
@@ -87,7 +90,8 @@ async def message(args: MessageArgs, call: Call, messenger: Messenger, files: Fi
             f"Queued for {where}, not delivered yet ({receipt.detail}). "
             "The hub keeps trying; do not send it again."
         )
-        return Result(text=text, details={**details, "status": "queued"})
+        queued = {**details, "status": "queued"}
+        return Unfinished(text=text, details=queued, ending=lambda: messenger.delivery_of(call))
     return Result(
         text=f"Delivered to {where} (messageId {receipt.detail}).",
         details={**details, "status": "delivered", "messageId": receipt.detail},

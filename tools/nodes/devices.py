@@ -7,7 +7,7 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
-from tools.contract import Params, Result, ToolError, tool
+from tools.contract import Params, Result, ToolError, Unfinished, tool, unreported
 from tools.nodes.link import NodeError, NodeInfo, NodeLink
 from tools.short_form import TRUE, Argument, ShortForm
 
@@ -90,10 +90,11 @@ async def node_notify(args: Notify, call: Call, link: NodeLink) -> Result:
     params = args.model_dump(include={"title", "body", "priority", "delivery"}, exclude_none=True)
     reply = await link.deliver(node.id, "system.notify", params, keep=args.expires_in_seconds)
     if reply is None:
-        return Result(
+        return Unfinished(
             text=f"Queued: {node.name} does not answer now. It will show the notification "
             f"if it is back within {args.expires_in_seconds:g} seconds.",
             details={"node": node.id, "status": "queued"},
+            ending=lambda: unreported(args.expires_in_seconds),
         )
     return Result(
         text=f"Delivered to {node.name}. {reply.result.get('note') or ''}".strip(),

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from tools.caller import Call
 from tools.contract import Ask, Refused, SecretOutput, ToolError
 from tools.fs.approval_reasons import Reason, ReasonKind, visible
-from tools.runtime.settings import ExecRules
+from tools.runtime.settings import SWITCHED_OFF, ExecRules
 from tools.runtime.shell.machines import Machine
 from tools.runtime.shell.other_shells import review_other_shell
 from tools.runtime.shell.review import Concern, Review
@@ -32,7 +32,7 @@ class Place:
 
 def refuse_if_off(rules: ExecRules) -> None:
     if rules.mode == "deny":
-        raise Refused('Commands are switched off: tools.exec.mode is "deny".')
+        raise Refused(SWITCHED_OFF)
 
 
 async def judge(

@@ -9,6 +9,7 @@ from tools.fs.access import Bounds
 from tools.runtime.sandbox import Sandbox
 
 Mode = Literal["deny", "allowlist", "ask", "full"]
+SWITCHED_OFF = 'Commands are switched off: tools.exec.mode is "deny".'
 Host = Literal["auto", "sandbox", "gateway", "node"]
 
 

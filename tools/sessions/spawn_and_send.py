@@ -7,7 +7,7 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
-from tools.contract import Params, Result, ToolError, tool
+from tools.contract import Params, Result, State, ToolError, Unconfirmed, Unfinished, tool
 from tools.short_form import Argument, ShortForm
 
 MAX_TEXT = 50_000
@@ -35,6 +35,7 @@ class Send(Params):
 class Delegated:
     id: str
     session: str
+    turn: int
     reply: str | None = None
     """None while the other side is still at work."""
 
@@ -47,6 +48,8 @@ class Delegation(Protocol):
 
     async def send(self, call: Call, target: str, message: str, wait: float) -> Delegated: ...
 
+    async def ending(self, work: Delegated) -> State: ...
+
 
 @tool(group="sessions", aliases=("sessions_spawn",))
 async def session_spawn(args: Spawn, call: Call, delegation: Delegation) -> Result:
@@ -56,10 +59,11 @@ async def session_spawn(args: Spawn, call: Call, delegation: Delegation) -> Resu
     if not args.task.strip():
         raise ToolError("Give 'task': everything that the sub-agent needs to know.")
     child = delegation.spawn(call, args)
-    return Result(
+    return Unfinished(
         text=f"Sub-agent {child.id} started as {child.session}. Its answer will arrive in this "
         "chat; do not wait or poll.",
         details={"status": "accepted", "runId": child.id, "childSessionKey": child.session},
+        ending=lambda: delegation.ending(child),
     )
 
 
@@ -72,10 +76,15 @@ async def session_send(args: Send, call: Call, delegation: Delegation) -> Result
         raise ToolError("Give 'sessionKey'; session_list shows the choices.")
     sent = await delegation.send(call, target, args.message, args.timeout_seconds)
     details = {"runId": sent.id, "sessionKey": sent.session}
+    if sent.reply is None and call.is_step and args.timeout_seconds:
+        raise Unconfirmed(
+            f"{sent.session} did not reply within {args.timeout_seconds:g} s (timeoutSeconds)."
+        )
     if sent.reply is None:
-        return Result(
+        return Unfinished(
             text=f"Sent to {sent.session}. Its reply will arrive in this chat; do not resend.",
             details={**details, "status": "accepted"},
+            ending=lambda: delegation.ending(sent),
         )
     return Result(
         text=f"{sent.session} replied:\n{sent.reply}",

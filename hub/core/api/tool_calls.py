@@ -131,6 +131,16 @@ class ToolRoutes:
         return JSONResponse({"ok": True})
 
 
+def _origin(caller: Caller) -> dict[str, str] | None:
+    who = caller.principal
+    if who.origin is None:
+        return None
+    return who.origin.model_dump() | {
+        "agent": caller.agent,
+        "maker": f"{who.name} {who.id}".strip(),
+    }
+
+
 def describe(approval: Approval) -> dict[str, Any]:
     request = approval.request
     return {
@@ -143,6 +153,7 @@ def describe(approval: Approval) -> dict[str, Any]:
         "canRemember": bool(request.ask.remember),
         "who": request.caller.principal.id,
         "via": list(request.caller.principal.via),
+        "origin": _origin(request.caller),
         "session": request.caller.session,
         "expires": datetime.fromtimestamp(approval.expires, UTC).isoformat(timespec="seconds"),
         "decidedBy": approval.decided_by,

@@ -16,7 +16,15 @@ def request(approval: Approval, reader: Principal) -> str:
         reader.say(STRINGS["request.where"]) + code_span(ask.where),
         reader.say(STRINGS["request.why"]) + code_span(ask.why),
     ]
-    if asker.via or asker.id != reader.id:
+    if origin := asker.origin:
+        named = reader.say(
+            STRINGS[f"request.origin.{origin.kind}"],
+            name=code_span(origin.name),
+            agent=code_span(approval.request.caller.agent),
+            maker=code_span(f"{asker.name} {asker.id}".strip()),
+        )
+        lines.append(reader.say(STRINGS["request.asked_by"]) + named)
+    elif asker.via or asker.id != reader.id:
         who = " > ".join((f"{asker.name} {asker.id}".strip(), *asker.via))
         lines.append(reader.say(STRINGS["request.asked_by"]) + code_span(who))
     always = [f"`/approve {short} always`"] if ask.remember else []

@@ -1,6 +1,6 @@
 """Policy for the running hub: the config in force, applied to a caller."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from hub.core.config.schema import Config
@@ -20,6 +20,8 @@ class Policy:
         """Each gives the blocks by which a caller's chat or group narrows policy."""
         self.owner_checks: list[Callable[[Principal], bool]] = []
         """Each may say that a principal, stored as an owner, is one no longer."""
+        self.switched_off: list[Callable[[str], Mapping[str, str]]] = []
+        """Each gives an agent's tools that a setting makes refuse every call, and why."""
         self._settings = settings
         self._tool_names = tool_names
         self._agent_model = agent_model

@@ -3,12 +3,15 @@
 import asyncio
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from hub.core.config.settings import Settings
 from hub.core.dispatch.coercion import Templated
 from hub.core.dispatch.dispatcher import Dispatcher
+from hub.core.store.database import StorageError
+from hub.core.store.full_disk import when_there_is_room
 from hub.core.store.outbox import Outbox
 from hub.features.automation import template_scope
 from hub.features.automation.permissions import Permissions
@@ -17,17 +20,21 @@ from hub.features.automation.turns import UnattendedTurns
 from tools.automation import templates
 from tools.automation.spec import Automation, Step
 from tools.automation.step_arguments import fill_args
-from tools.caller import Caller
-from tools.contract import Ask, File, Result, ToolError
+from tools.caller import Caller, Origin
+from tools.contract import Ask, File, Result, State, ToolError
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
+MAX_REASON = 400
 
 
 class Failed(Exception):
-    def __init__(self, message: str, *, outcome_unknown: bool = False) -> None:
+    """The run cannot go on."""
+
+    def __init__(self, message: str, state: State = "failed", result: Result | None = None) -> None:
         super().__init__(message)
-        self.outcome_unknown = outcome_unknown
+        self.state = state
+        self.result = result or Result(text=message)
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,9 @@ class Executor:
     def caller(self, item: Automation) -> Caller:
         """The maker, in the automation's own conversation and at the chat that gets its results."""
         maker = item.caller
-        principal = maker.principal.model_copy(update={"via": (*maker.principal.via, item.tag)})
+        origin = Origin(kind=item.kind, name=item.name)
+        via = (*maker.principal.via, item.tag)
+        principal = maker.principal.model_copy(update={"via": via, "origin": origin})
         return Caller(
             principal=principal,
             agent=maker.agent,
@@ -88,7 +97,13 @@ class Executor:
             self._permissions.check(item)
             self._store.advance(run.id, "running")
         for number in range(len(progress.results), len(action.steps)):
-            progress.results.append(await self._step(item, run.id, progress, number))
+            try:
+                progress.results.append(await self._step(item, run.id, progress, number))
+            except Failed as failure:
+                # A refusal or a Stop is somebody's decision, which mayFail does not overrule.
+                if not action.steps[number].may_fail or failure.state in ("refused", "stopped"):
+                    raise
+                progress.results.append(failure.result.model_copy(update={"state": failure.state}))
         known = self._scope(item, progress.event, progress.results)
         files: Sequence[File]
         if action.prompt:
@@ -96,8 +111,9 @@ class Executor:
         else:
             text, files = template_scope.report(action, progress.results, known, item.name)
         summary = text or next((each.text for each in reversed(progress.results) if each), "")
+        record = "\n".join([*_tolerated(item, progress.results), summary])
         if action.to == "none" or (action.prompt and not (text or files)):
-            return RunMessage(summary)
+            return RunMessage(record)
         if action.url:
             args = {
                 "action": "call",
@@ -105,15 +121,16 @@ class Executor:
                 "body": {"name": item.name, "text": summary},
             }
             await self._call(item, run.id, progress, "out", "webhook", args, None)
-            self._store.note_parcel(run.id, None, "delivered")
-            return RunMessage(summary)
+            await when_there_is_room(lambda: self._store.note_parcel(run.id, None, "delivered"))
+            return RunMessage(record)
         if run.cause == "catch-up" and text:
             due, say = progress.event["due"], item.caller.principal.say
             text += say(STRINGS["late"], due=due)
         is_reminder = item.schedule and item.schedule.once
         if text and (action.prompt or is_reminder) and item.address and not action.to:
-            self._turns.mention(item.caller, item.name, text)
-        return RunMessage(summary, text, files)
+            with suppress(StorageError):  # The message matters more than the agent's note of it.
+                self._turns.mention(item.caller, item.name, text)
+        return RunMessage(record, text, files)
 
     async def _step(
         self, item: Automation, run_id: str, progress: Progress, number: int
@@ -125,7 +142,7 @@ class Executor:
                 return None
             args = _arguments(step, known)
         except ValueError as error:
-            raise Failed(f"Step {number + 1} ({step.tool}): {error}") from None
+            raise Failed(_about(item, str(number), step.tool, str(error))) from None
         approved = await self.approval(item, number, step)
         return await self._call(item, run_id, progress, str(number), step.tool, args, approved)
 
@@ -155,13 +172,15 @@ class Executor:
             raise asyncio.CancelledError  # A tool finished its work although it was stopped.
         if outcome.status == "waiting":
             progress.waiting_for = place
-            self._store.advance(run_id, "waiting", progress)
+            await when_there_is_room(lambda: self._store.advance(run_id, "waiting", progress))
             outcome = await self._dispatcher.settled(call_id)
         if progress.waiting_for == place:
-            self._store.advance(run_id, "running")
+            await when_there_is_room(lambda: self._store.advance(run_id, "running"))
         if not outcome.ok:
-            what = f"Step {int(place) + 1} ({tool})" if place.isdigit() else "Delivery"
-            raise Failed(f"{what}: {outcome.text}", outcome_unknown=outcome.status == "unknown")
+            why = outcome.text
+            if outcome.answered and len(why) > MAX_REASON:  # A command says last what went wrong.
+                why = "…" + why[-MAX_REASON:]
+            raise Failed(_about(item, place, tool, why), outcome.state, outcome.result)
         return outcome.result
 
     async def _turn(
@@ -185,7 +204,10 @@ class Executor:
                 self._store.advance(run_id, "running", progress)
         ending = await self._turns.ending(progress.turn)
         if ending.status != "done":
-            raise Failed(ending.text or "Its agent turn was stopped.")
+            stopped = item.caller.principal.say(STRINGS["run.turn_stopped"])
+            raise Failed(
+                ending.text or stopped, "stopped" if ending.status == "stopped" else "failed"
+            )
         return ending.text, [*files, *ending.files] if ending.text else []
 
     async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:
@@ -226,6 +248,21 @@ class Executor:
         if ask and ask != await self.approval(item, number, step):
             return f"{line}: would ask an owner, as {ask.why}"
         return line
+
+
+def _about(item: Automation, place: str, tool: str, why: str) -> str:
+    say = item.caller.principal.say
+    if place.isdigit():
+        return say(STRINGS["run.step"], number=int(place) + 1, tool=tool, why=why)
+    return say(STRINGS["run.delivery"], why=why)
+
+
+def _tolerated(item: Automation, results: Sequence[Result | None]) -> list[str]:
+    return [
+        item.caller.principal.say(STRINGS["run.went_on"], number=number, tool=step.tool)
+        for number, (step, result) in enumerate(zip(item.action.steps, results, strict=True), 1)
+        if result and result.state in ("failed", "unknown")
+    ]
 
 
 def _arguments(step: Step, known: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from hub.core.json_input import json_or_text
+from hub.core.store.database import StorageError
 from hub.features.automation import triggers
 from hub.features.automation.runner import Runner
 from hub.features.automation.store import Store
@@ -158,6 +159,12 @@ class Rules:
 
     def _fire(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
         self._settling.pop((item.id, subject), None)
+        try:
+            self._start(item, subject, event, depth)
+        except StorageError:
+            self._runner.report_lost_event(item)
+
+    def _start(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
         if self._store.items.get(item.id) is not item or self._throttle.is_cooling(item):
             return
         if not self._may_see(item, subject) or not self._runner.wants(item, event):

@@ -9,6 +9,8 @@ from typing import Any
 
 from hub.core.bus.events import Events
 from hub.core.errors import HubError
+from hub.core.store import full_disk
+from hub.core.store.database import StorageError
 from hub.core.store.outbox import Outbox, Settled
 from hub.core.tasks import Tasks
 from hub.features.automation.executor import Executor, Failed, RunMessage
@@ -16,7 +18,7 @@ from hub.features.automation.permissions import is_fleeting
 from hub.features.automation.store import OpenRun, Progress, Store
 from hub.features.automation.throttle import Throttle
 from tools.automation.spec import Automation, Cause, Status
-from tools.contract import ToolError
+from tools.contract import State, ToolError
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
@@ -26,6 +28,7 @@ CATCH_UP = 3600
 """A run that would be later than this is reported as missed, as it may no longer be wanted."""
 MAX_BACKLOG = 100
 HELD_BACK_EVERY = 60
+_ENDED_AS: dict[State, Status] = {"unknown": "interrupted", "stopped": "stopped"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Runner:
         self._withdraw = withdraw
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._held_back: dict[str, float] = {}
+        self._lost: set[str] = set()
         events.subscribe(Settled, lambda parcel: store.note_delivery(parcel.id, parcel.state))
 
     def recover(self) -> None:
@@ -97,6 +101,8 @@ class Runner:
             )
             return None
         run_id = self._store.add_run(item, cause, Progress(event=event, depth=depth))
+        if cause == "event":
+            self._store.note_event(item, event)
         self._work_on(item)
         return run_id
 
@@ -114,10 +120,24 @@ class Runner:
             run_id = self.record(item, "event", "skipped", why)
             self._report(item, "skipped", why, run_id if always else time.strftime("%F"))
 
+    def report_lost_event(self, item: Automation) -> None:
+        """For an event that a full disk kept out. One report stands for all of them."""
+
+        def report() -> None:
+            if item.id in self._store.items:
+                self.record(item, "event", "missed", say(STRINGS["run.no_room"]))
+            self._lost.discard(item.id)
+
+        say = item.caller.principal.say
+        if item.id not in self._lost:
+            self._lost.add(item.id)
+            self._tasks.spawn(full_disk.when_there_is_room(report))
+
     def abandon(self, item: Automation, why: str, *, started_too: bool) -> None:
         for each in self._store.open_runs(item):
             if started_too or each.run.status == "queued":
-                self._end(item, each.run.id, "skipped", why)
+                began = each.run.status == "running" or any(each.progress.results)
+                self._end(item, each.run.id, "stopped" if began else "skipped", why, tell=False)
         if started_too and (worker := self._workers.pop(item.id, None)):
             worker.cancel()
             self._withdraw(self._executor.caller(item).session)
@@ -131,7 +151,11 @@ class Runner:
             while (item := self._store.items.get(item_id)) and (
                 waiting := self._store.open_runs(item, 1)
             ):
-                await self._perform(item, waiting[0])
+                try:
+                    await self._perform(item, waiting[0])
+                except StorageError as error:  # Nothing of it has run, so it stays queued.
+                    log.error("%s", error)
+                    await full_disk.pause()
                 await asyncio.sleep(0)
         finally:
             if self._workers.get(item_id) is asyncio.current_task():
@@ -144,18 +168,26 @@ class Runner:
             self._end(item, run_id, "missed", why)
             return
         self._throttle.depths[item.tag] = work.progress.depth
+        status: Status = "ok"
         try:
             message = await self._executor.perform(item, work)
-        except (Failed, ValueError, ToolError, HubError) as error:
-            unknown = isinstance(error, Failed) and error.outcome_unknown
-            self._end(item, run_id, "interrupted" if unknown else "failed", str(error))
+        except Failed as error:
+            status, message = _ENDED_AS.get(error.state, "failed"), RunMessage(str(error))
+        except (ValueError, ToolError, HubError) as error:
+            run = self._store.run(run_id)
+            if isinstance(error, StorageError) and run and run.status == "queued":
+                raise
+            status, message = "failed", RunMessage(str(error))
         except Exception as error:
             log.exception("%s failed", item.tag)
-            self._end(item, run_id, "failed", f"{type(error).__name__}; see the hub's log.")
-        else:
+            status, message = "failed", RunMessage(f"{type(error).__name__}; see the hub's log.")
+
+        def finish() -> None:
             with self._store.db.transaction():
                 self._deliver(item, run_id, message)
-                self._end(item, run_id, "ok", message.summary)
+                self._end(item, run_id, status, message.summary)
+
+        await full_disk.when_there_is_room(finish)
 
     def _deliver(self, item: Automation, run_id: str, message: RunMessage) -> None:
         if message.text or message.files:
@@ -166,14 +198,16 @@ class Runner:
             parcel = self._outbox.get(number)
             self._store.note_parcel(run_id, number, parcel.state if parcel else "queued")
 
-    def _end(self, item: Automation, run_id: str, status: Status, summary: str) -> None:
+    def _end(
+        self, item: Automation, run_id: str, status: Status, summary: str, *, tell: bool = True
+    ) -> None:
         with self._store.db.transaction():
             if status == "failed":  # Once for each streak of failures, and again each day.
                 good = [run.id for run in self._store.history(item, 50) if run.status == "ok"]
                 self._report(item, status, summary, f"{good[:1]}:{time.strftime('%F')}")
             elif status == "missed" and item.rule:  # A whole backlog is one piece of news.
                 self._report(item, status, summary, time.strftime("%F %H"))
-            elif status in {"interrupted", "missed"}:
+            elif tell and status in {"interrupted", "missed", "stopped"}:
                 self._report(item, status, summary, run_id)
             self._store.end(item, run_id, status, summary)
         self._events.publish(RunEnded(run_id))

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
+from hub.features.automation.clock import LEAP, ClockWatch
 from hub.features.automation.config import AutomationKeys
 from hub.features.automation.runner import CATCH_UP, Runner
 from hub.features.automation.store import Store
@@ -22,6 +23,8 @@ LONGEST_SLEEP = 20
 """Sleep does not count the time that a laptop is suspended, or a clock being set."""
 FINISHED_KEPT = 7 * 86400
 MAX_FINISHED = 100
+IMPLAUSIBLY_LATE = 30 * 86400
+"""A job this overdue more likely shows a wrong clock, so it waits for the clock to settle."""
 
 
 class Scheduler:
@@ -30,10 +33,15 @@ class Scheduler:
         self._runner = runner
         self._settings = settings
         self._changed = asyncio.Event()
+        self._clock = ClockWatch()
+        self._may_have_gone_back = True
+        self._before_rewind: dict[str, float] = {}
+        """By job, its next run, or when a one-off was used up, before the clock went back."""
 
     def plan(self, job: Automation) -> None:
         """After a job was added, paused, resumed or given another schedule."""
         assert job.schedule
+        self._before_rewind.pop(job.id, None)
         due = job.schedule.after(time.time(), self._settings.current.timezone)
         if job.schedule.once:  # Its time may have come since it was checked.
             due = job.schedule.at
@@ -55,6 +63,7 @@ class Scheduler:
         while True:
             self._changed.clear()
             try:
+                self._follow_clock()
                 pause = self._start_next()
             except HubError as error:  # A full disk: the job stays due.
                 log.error("%s", error)
@@ -65,7 +74,7 @@ class Scheduler:
 
     def prune(self) -> None:
         finished = [
-            (job.schedule.at or 0, job)
+            (max(job.schedule.at or 0, self._used_up(job)), job)
             for job in self._store.all("job")
             if job.schedule and job.is_finished
         ]
@@ -75,15 +84,59 @@ class Scheduler:
             if is_surplus and not self._store.backlog(job):
                 self._store.delete(job)
 
+    def _follow_clock(self) -> None:
+        leap = self._clock.leap()
+        self._may_have_gone_back |= leap == "back"
+        if self._may_have_gone_back:
+            with self._store.transaction():
+                for job in self._store.all("job"):
+                    self._rewind(job, time.time())
+            self._may_have_gone_back = False
+        elif leap == "forward":
+            for job in self._store.all("job"):
+                if job.id in self._before_rewind:
+                    self._undo_rewind(job, time.time())
+
+    def _rewind(self, job: Automation, now: float) -> None:
+        """Takes back what a clock that was ahead did to a job."""
+        assert job.schedule
+        home, due = self._settings.current.timezone, self._store.next_run(job)
+        if job.schedule.once:
+            at = job.schedule.at or 0
+            if due is None and at > now and (used := self._used_up(job)) > at + CATCH_UP:
+                self._store.put(job.model_copy(update={"enabled": True}))
+                self._store.set_next_run(job, at)
+                self._before_rewind[job.id] = used
+        elif due and due > (job.schedule.after(now + LEAP, home) or due):
+            self._store.set_next_run(job, job.schedule.after(now, home))
+            self._before_rewind.setdefault(job.id, due)
+
+    def _undo_rewind(self, job: Automation, now: float) -> None:
+        """If the clock is again where it was, then it was the earlier time that was wrong."""
+        assert job.schedule
+        before, home = self._before_rewind[job.id], self._settings.current.timezone
+        if before <= (now if job.schedule.once else job.schedule.after(now, home) or 0):
+            with self._store.transaction():
+                self._store.set_next_run(job, None if job.schedule.once else before)
+                if job.schedule.once:
+                    self._store.put(job.model_copy(update={"enabled": False}))
+            del self._before_rewind[job.id]
+
+    def _used_up(self, job: Automation) -> float:
+        """When the schedule last started it, by the clock of that moment."""
+        runs = self._store.history(job, 5)
+        return next((run.started for run in runs if run.cause != "manual"), 0)
+
     def _start_next(self) -> float:
         """Returns how long nothing more is due."""
-        earliest = self._store.earliest()
+        since = 0 if self._clock.is_settled else time.time() - IMPLAUSIBLY_LATE
+        earliest = self._store.earliest(since)
         if earliest is None or not AutomationKeys.of(self._settings.current).cron.enabled:
             return LONGEST_SLEEP
         job, due = earliest
         now = time.time()
         if due <= now:
-            with self._store.db.transaction():
+            with self._store.transaction():
                 self._start(job, due, now)
         return max(due - now, 0)
 

@@ -29,7 +29,7 @@ from tools.automation.drafts import as_tool_error
 from tools.automation.spec import Automation, Kind, Run, Step, Trigger
 from tools.automation.templates import is_template, templates_in
 from tools.caller import Address, Call, Caller
-from tools.contract import Ask, Refused, ToolError
+from tools.contract import Ask, Refused, State, ToolError
 
 RUN_NOW_WAIT = 10
 _LASTING_ERRORS = {"invalid_arguments", "not_configured", "no_such_entity", "ambiguous"}
@@ -89,7 +89,7 @@ class Automations:
         is_resumed = before and item.schedule and before.at == item.schedule.at
         if is_resumed and item.schedule and not item.schedule.after(time.time(), self.zone):
             raise ToolError("Its time has passed. Update it with a new at, or use run.")
-        with self.store.db.transaction():
+        with self.store.transaction():
             if old and old.action != item.action:
                 self.runner.abandon(old, "It was changed meanwhile.", started_too=True)
             elif old and old.enabled and not item.enabled:
@@ -129,6 +129,13 @@ class Automations:
         if run := self.store.run(run_id):
             return run
         raise ToolError("It was removed while it ran.")
+
+    async def ending(self, run: Run) -> State:
+        now = self.store.run(run.id)
+        if now and now.ended is None:
+            await self.events.next(RunEnded, lambda ended: ended.id == run.id)
+            now = self.store.run(run.id)
+        return (now and now.state) or "stopped"
 
     async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:
         with as_tool_error():

@@ -12,6 +12,7 @@ from hub.features.automation.executor import Executor
 from hub.features.automation.from_config import ConfiguredAutomations
 from hub.features.automation.hooks import Hooks
 from hub.features.automation.permissions import Permissions
+from hub.features.automation.routes import AutomationRoutes
 from hub.features.automation.rules import Rules
 from hub.features.automation.runner import Runner
 from hub.features.automation.scheduler import Scheduler
@@ -70,6 +71,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.situation.add(JobSituation(automations.store).find, in_note=False)
     for prefix in {"/hooks", AutomationKeys.of(settings.current).hooks.path}:
         hub.http.route("POST", prefix + "/{name:path}", hooks.handle, who="public")
+    AutomationRoutes(hub.http, hub.policy, automations).install()
     hub.status.add(health)
     automations.runner.recover()
     follow_config()

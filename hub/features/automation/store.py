@@ -3,6 +3,8 @@
 import secrets
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,7 @@ from tools.contract import Result
 
 RUNS_KEPT = 50
 MAX_SUMMARY = 500
+EVENTS_KEPT = 50
 
 
 class Progress(BaseModel):
@@ -42,6 +45,25 @@ class Store:
         self.db = db
         rows = db.all("SELECT id, body FROM automations ORDER BY rowid")
         self.items = {row["id"]: Automation.model_validate_json(row["body"]) for row in rows}
+        self.last_events: dict[str, dict[str, Any]] = {}
+        """By automation, for running it again. A payload may be private, so none is stored."""
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """One that also takes back what was changed in memory, if it fails."""
+        before = dict(self.items)
+        try:
+            with self.db.transaction():
+                yield
+        except BaseException:
+            self.items = before
+            raise
+
+    def note_event(self, item: Automation, event: dict[str, Any]) -> None:
+        self.last_events.pop(item.id, None)
+        self.last_events[item.id] = event
+        if len(self.last_events) > EVENTS_KEPT:
+            del self.last_events[next(iter(self.last_events))]
 
     def all(self, kind: Kind) -> list[Automation]:
         return [item for item in self.items.values() if item.kind == kind]
@@ -66,10 +88,10 @@ class Store:
     def set_next_run(self, item: Automation, due: float | None) -> None:
         self.db.execute("UPDATE automations SET next_run = ? WHERE id = ?", due, item.id)
 
-    def earliest(self) -> tuple[Automation, float] | None:
+    def earliest(self, since: float) -> tuple[Automation, float] | None:
         row = self.db.one(
-            "SELECT id, next_run FROM automations WHERE next_run IS NOT NULL"
-            " ORDER BY next_run LIMIT 1"
+            "SELECT id, next_run FROM automations WHERE next_run > ? ORDER BY next_run LIMIT 1",
+            since,
         )
         return (self.items[row["id"]], row["next_run"]) if row else None
 

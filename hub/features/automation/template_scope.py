@@ -44,7 +44,13 @@ def build(
 def _step(result: Result) -> dict[str, Any]:
     files = [str(file.path) for file in result.files]
     first = {"file": files[0]} if files else {}
-    return {"text": result.text, "details": result.details, "files": files, **first}
+    return {
+        "text": result.text,
+        "details": result.details,
+        "files": files,
+        "state": result.state,
+        **first,
+    }
 
 
 def prompt(action: Action, scope: Mapping[str, Any], heading: str, *, with_event: bool) -> str:

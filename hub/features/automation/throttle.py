@@ -60,6 +60,8 @@ class Throttle:
     def admit(self, item: Automation) -> bool:
         """Counts a run, unless the rule is over its hourly cap."""
         starts, now = self._starts[item.id], time.time()
+        while starts and starts[-1] > now:  # The clock was set back.
+            starts.pop()
         while starts and starts[0] < now - 3600:
             starts.popleft()
         if len(starts) >= self.hourly_cap(item):

@@ -14,9 +14,11 @@ from hub.features.channels.contacts import Contacts
 from hub.features.channels.delivery import Delivery, located
 from hub.features.channels.store import ChatStore
 from tools.caller import LOCAL, Address, Call, Caller
-from tools.contract import File, Refused, ToolError
+from tools.contract import File, Refused, State, ToolError
 from tools.messaging.message import Receipt
 
+LOOK_AGAIN_SECONDS = 3600
+_ENDED_AS: dict[str, State] = {"delivered": "done", "failed": "failed", "withdrawn": "stopped"}
 WAIT_SECONDS = 10
 MAX_FILE = 100 * MB
 _NOTICES = ("notice", "approval")
@@ -62,6 +64,12 @@ class Messenger:
             return Receipt("delivered" if parcel.state == "delivered" else "failed", parcel.detail)
         delay = self._delivery.delays.get((to.channel, to.chat))
         return Receipt("queued", channel.problem or delay or "it is still being sent")
+
+    async def delivery_of(self, call: Call) -> State:
+        parcel = self._outbox.find(f"message:{call.id}")
+        while parcel and parcel.state == "queued":
+            parcel = await self._outbox.wait(parcel.id, LOOK_AGAIN_SECONDS)
+        return _ENDED_AS[parcel.state] if parcel else "unknown"
 
     def _keep(self, path: Path) -> File:
         """A copy, so that what is sent later is what was judged now."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from hub.features.home_assistant.config import HomeAssistant
 from node_client.backoff import Backoff
-from tools.contract import ToolError
+from tools.contract import ToolError, Unconfirmed
 from tools.events import Topics
 from tools.home.house import NO_VALUE, Entity, Snapshot, StateChanged
 
@@ -300,7 +300,7 @@ class HomeAssistantApi:
 
 
 def _no_answer(what: str) -> ToolError:
-    return ToolError(
+    return Unconfirmed(
         f"Home Assistant {what}. The call may have run; check with home_states first.",
         "unavailable",
     )

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from hub.features.home_assistant.config import HomeAssistant
 from node_client.mqtt import MqttClient, MqttMessage
-from tools.contract import ToolError
+from tools.contract import ToolError, Unconfirmed
 from tools.home.mqtt_overlap import disjoint
 
 CONNECT_WAIT = 5
@@ -53,7 +53,7 @@ class HouseBroker:
                 f"Not sent. {client.problem or 'The broker is not connected'}.", "unavailable"
             )
         if not await client.publish(topic, payload, retain=retain, qos=1):
-            raise ToolError(
+            raise Unconfirmed(
                 "The broker did not confirm the message, which may still have arrived. Check"
                 " before repeating it.",
                 "unavailable",

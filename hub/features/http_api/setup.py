@@ -70,6 +70,10 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     async def policy(request: Request) -> Response:
         caller = http.caller(request, agent=request.query_params.get("agent"))
         decided = {tool: asdict(says) for tool, says in hub.policy.decisions(caller).items()}
+        for find in hub.policy.switched_off:
+            for tool, why in find(caller.agent).items():
+                if decided[tool]["allowed"]:
+                    decided[tool] = {"allowed": False, "why": why, "refused": True}
         return JSONResponse(
             {"agent": caller.agent, "tools": decided, "warnings": settings.warnings}
         )

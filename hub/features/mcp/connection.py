@@ -14,7 +14,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from hub.features.mcp.config import McpServer
 from hub.features.mcp.transport import connect, list_tools
 from node_client.backoff import Backoff
-from tools.contract import ToolError
+from tools.contract import ToolError, Unconfirmed
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class Connection:
             async with asyncio.timeout(self.server.timeout_seconds):
                 return await client.call_tool(tool, arguments)
         except TimeoutError:
-            raise ToolError(
+            raise Unconfirmed(
                 f"No answer in {self.server.timeout_seconds:g} s, and the call may still take "
                 f"effect. For slow tools, raise {where}.timeoutSeconds.",
                 "timeout",
@@ -84,7 +84,7 @@ class Connection:
             raise ToolError(f"The server in {where} restarted. Try again.", "unavailable") from None
         except ConnectionClosedError:
             self._lose(client)
-            raise ToolError(
+            raise Unconfirmed(
                 f"The server in {where} went away during the call, so its outcome is unknown. "
                 "Check whether it took effect before repeating it.",
                 "unavailable",

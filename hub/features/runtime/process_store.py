@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 
 from hub.core.bus.events import Events
 from hub.core.dispatch.audit import Audit
 from hub.core.escaping import code_block
-from hub.core.store.database import Database
+from hub.core.store.database import Database, StorageError
+from hub.core.store.full_disk import when_there_is_room
 from hub.core.store.outbox import Outbox
 from hub.core.store.sessions import Sessions
+from hub.core.tasks import Tasks
 from tools.caller import Call, Caller
 from tools.events import ProcessEnded
 from tools.runtime.child import Launch, kill_command
@@ -22,9 +25,15 @@ NOTICE_CHARACTERS = 1_200
 
 class ProcessStore:
     def __init__(
-        self, db: Database, outbox: Outbox, sessions: Sessions, events: Events, audit: Audit
+        self,
+        db: Database,
+        outbox: Outbox,
+        sessions: Sessions,
+        events: Events,
+        audit: Audit,
+        tasks: Tasks,
     ) -> None:
-        self._audit = audit
+        self._audit, self._tasks = audit, tasks
         self._db, self._outbox, self._sessions, self._events = db, outbox, sessions, events
         self._left_over = db.all("SELECT * FROM processes")
 
@@ -39,7 +48,10 @@ class ProcessStore:
         )
 
     def moved_to_background(self, job: Job) -> None:
-        self._db.execute("UPDATE processes SET background = 1 WHERE id = ?", job.id)
+        def write() -> None:
+            self._db.execute("UPDATE processes SET background = 1 WHERE id = ?", job.id)
+
+        self._now_or_when_there_is_room(write)
 
     def forget(self, job_id: str) -> None:
         self._db.execute("DELETE FROM processes WHERE id = ?", job_id)
@@ -47,6 +59,15 @@ class ProcessStore:
     def ended(self, job: Job) -> None:
         if job.ending == "shutdown":
             return  # The next start reports it, as it would after a crash.
+        self._now_or_when_there_is_room(lambda: self._record_end(job))
+
+    def _now_or_when_there_is_room(self, write: Callable[[], None]) -> None:
+        try:
+            write()
+        except StorageError:
+            self._tasks.spawn(when_there_is_room(write))
+
+    def _record_end(self, job: Job) -> None:
         tail = job.output.last_lines(NOTICE_LINES)[-NOTICE_CHARACTERS:]
         with self._db.transaction():
             self.forget(job.id)

@@ -26,6 +26,7 @@ from tools.runtime.exec import Runtime, exec_
 from tools.runtime.jobs import Jobs
 from tools.runtime.node_run import node_run
 from tools.runtime.process import process
+from tools.runtime.settings import SWITCHED_OFF
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
@@ -38,7 +39,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     settings = RuntimeSettings(hub.settings, hub.home)
     rules = hub.provide(PathRules(settings))
     hub.provide(rules, FileRules)
-    journal = ProcessStore(hub.db, hub.outbox, hub.sessions, hub.events, hub.audit)
+    journal = ProcessStore(hub.db, hub.outbox, hub.sessions, hub.events, hub.audit, hub.tasks)
     jobs, nodes = Jobs(journal, hub.media), hub.need(Nodes)
     runtime = Runtime(settings, jobs, nodes, hub.media)
     hub.tools.add(
@@ -50,6 +51,12 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         edit.using(rules),
         apply_patch.using(rules),
     )
+
+    def switched_off(agent: str) -> dict[str, str]:
+        is_off = settings.exec_rules(agent).mode == "deny"
+        return dict.fromkeys(("exec", "node_run"), SWITCHED_OFF) if is_off else {}
+
+    hub.policy.switched_off.append(switched_off)
     hub.commands.add(Command("run", STRINGS["help.run"], _run, usage="COMMAND"))
     hub.events.subscribe(SessionStopped, lambda stopped: jobs.stop_session(stopped.session))
     hub.tasks.spawn(journal.report_cut_off())

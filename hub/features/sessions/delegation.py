@@ -20,7 +20,7 @@ from hub.features.sessions.slash_commands import stop_named
 from hub.features.sessions.visibility import Visibility
 from hub.features.workspace.privacy import is_owner_alone
 from tools.caller import LOCAL, Address, Call, Caller
-from tools.contract import Refused, ToolError
+from tools.contract import Refused, State, ToolError
 from tools.sessions.spawn_and_send import Delegated, Spawn
 
 _EXCHANGE_SECONDS = 3600
@@ -96,7 +96,7 @@ class Delegation:
             )
             self.runs.add(delegated)
         self.reports.follow(delegated)
-        return Delegated(run_id, session)
+        return Delegated(run_id, session, delegated.turn)
 
     def stop(self, call: Call, name: str) -> str:
         return stop_named(self.runs, self.reports, call, name)
@@ -139,7 +139,12 @@ class Delegation:
             self.runs.add(delegated)
         # A session that is waiting for this one cannot answer before this turn has ended.
         blocked = f"session:{key}" in call.principal.via and self.queue.is_busy(key)
-        return Delegated(run_id, key, await self._reply(delegated, 0 if blocked else wait))
+        return Delegated(
+            run_id, key, delegated.turn, await self._reply(delegated, 0 if blocked else wait)
+        )
+
+    async def ending(self, work: Delegated) -> State:
+        return (await self.queue.ending(work.turn)).status
 
     def _make_room(self, call: Call) -> list[DelegatedRun]:
         """The sub-agents at work. Raises Refused if there may be no more."""

@@ -56,6 +56,7 @@ async def _go(call_context: CallContext, url: str) -> None:
         raise call_context.tab.failure or error from None
     if response and response.status >= 400:
         call_context.said.append(f"The site answered HTTP {response.status}.")
+        call_context.state = "failed"
     await call_context.tab.settle(call_context.patience)
 
 

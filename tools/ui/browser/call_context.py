@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import Page
 
 from tools.caller import Call
-from tools.contract import File, Refused
+from tools.contract import File, Refused, State
 from tools.protocols import Media
 from tools.ui.browser.logins import Logins
 from tools.ui.browser.profile import Profile
@@ -30,6 +30,7 @@ class CallContext:
     """The call's paths, as the file rules resolved them."""
     patience: float
     """Seconds that a page may take."""
+    state: State = "done"
     said: list[str] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)

@@ -159,6 +159,7 @@ async def _act(call_context: CallContext, args: BrowserArgs) -> Result:
     tab = call_context.tab
     if tab.dialog and args.action != "dialog":
         call_context.said.append("Nothing was done, as a dialog blocks the page.")
+        call_context.state = "failed"
         return await report(call_context, args)
     if args.action != "navigate":
         await call_context.check_page()

@@ -64,6 +64,7 @@ async def report(call_context: CallContext, args: BrowserArgs) -> Result:
     return Result(
         text="\n".join(filter(None, lines)).encode(errors="replace").decode(),
         files=tuple(call_context.files),
+        state=call_context.state,
         details={
             "tab": tab.id,
             "targetId": tab.id,

@@ -95,6 +95,7 @@ async def collect_downloads(call_context: CallContext) -> None:
             await _receive(call_context, call_context.tab.downloads.popleft(), None)
         except ToolError as error:
             call_context.said.append(str(error))
+            call_context.state = "failed"
 
 
 async def _receive(call_context: CallContext, started: Download, target: Path | None) -> None:

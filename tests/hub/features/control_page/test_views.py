@@ -143,6 +143,7 @@ async def test_a_job_is_run_paused_and_shows_its_history(start_hub, model, open_
 
     await page.evaluate("""async () => {
         const { callTool } = await import("/page/lib/api.js");
+        await callTool("cron", { action: "history", id: "Morning" });
         for (let n = 0; n < 60; n++) await callTool("cron", { action: "list" });
     }""")
     await go(page, "safety/audit")

@@ -18,9 +18,16 @@ export const day = (isoDay) =>
 
 export function relative(moment) {
   const seconds = (toDate(moment) - Date.now()) / 1000;
-  const units = [["day", 86400], ["hour", 3600], ["minute", 60]];
+  const words = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+  if (Math.abs(seconds) >= 86400) {
+    // "Tomorrow" is a matter of the calendar, and not of 24 hours.
+    const midnight = (date) => date.setHours(0, 0, 0, 0);
+    const days = Math.round((midnight(toDate(moment)) - midnight(new Date())) / 86400_000);
+    return days > 1 && days < 7 ? toDate(moment).toLocaleDateString(locale, { weekday: "long" }) : words.format(days, "day");
+  }
+  const units = [["hour", 3600], ["minute", 60]];
   const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
-  return new Intl.RelativeTimeFormat(locale, { numeric: "auto" }).format(Math.round(seconds / size), unit);
+  return words.format(Math.round(seconds / size), unit);
 }
 
 export const number = (value) => value.toLocaleString(locale);

@@ -7,9 +7,12 @@ import { button } from "../lib/ui.js";
 export const visible = (text) =>
   text.replace(/(?![\n\t])[\p{C}\p{Zl}\p{Zp}]/gu, (hidden) => `\\u${hidden.codePointAt(0).toString(16).padStart(4, "0")}`);
 
+const originOf = (origin) =>
+  ({ job: t("origin_job", origin), rule: t("origin_rule", origin), hook: t("origin_hook", origin) })[origin.kind];
+
 export function approvalCard(approval, onAnswered) {
   const answer = (word) => () => api(`/approvals/${approval.id}`, { answer: word }).finally(onAnswered);
-  const who = [approval.who, ...approval.via].join(" › ");
+  const who = approval.origin ? visible(originOf(approval.origin)) : [approval.who, ...approval.via].join(" › ");
   return h(
     "section.card.approval.stack",
     { "aria-label": t("approval_needed"), "data-key": approval.id },

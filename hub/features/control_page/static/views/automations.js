@@ -1,21 +1,22 @@
-import { callTool, watch } from "../lib/api.js";
+import { api, callTool, pause, watch } from "../lib/api.js";
 import { h, redraw } from "../lib/dom.js";
 import { dateTime, relative, t } from "../lib/i18n.js";
 import { icon } from "../lib/icons.js";
-import { badge, button, confirmThen, dialog, empty, heading, iconButton, table, toast } from "../lib/ui.js";
+import { badge, button, confirmThen, dialog, empty, field, form, heading, iconButton, table, toast } from "../lib/ui.js";
 import { suggestion } from "../parts/suggestion.js";
 
 const KINDS = [
-  { tool: "cron", symbol: "clock", title: t("scheduled_jobs") },
-  { tool: "rule", symbol: "bolt", title: t("rules") },
-  { tool: "webhook", symbol: "hook", title: t("webhooks") },
+  { kind: "job", tool: "cron", symbol: "clock", title: t("scheduled_jobs") },
+  { kind: "rule", tool: "rule", symbol: "bolt", title: t("rules") },
+  { kind: "hook", tool: "webhook", symbol: "hook", title: t("webhooks") },
 ];
 const STATES = {
   running: [t("running"), "warn"],
   waiting: [t("waiting_for_approval"), "warn"],
   ok: [t("done"), "good"],
   failed: [t("failed"), "bad"],
-  interrupted: [t("interrupted"), "bad"],
+  stopped: [t("stopped")],
+  interrupted: [t("outcome_unknown"), "warn"],
   missed: [t("missed"), "warn"],
   skipped: [t("skipped")],
   queued: [t("queued")],
@@ -23,8 +24,55 @@ const STATES = {
 };
 const state = (name) => name && badge(...(STATES[name] ?? [name]));
 
-async function showHistory(tool, item) {
-  const { runs } = (await callTool(tool, { action: "history", id: item.id })).details;
+const DOUBLE_CLICK_MS = 700;
+// By id, since a quick run has the list redrawn, and its button replaced, between two clicks.
+const starting = new Set();
+
+async function once(item, action) {
+  if (starting.has(item.id)) return;
+  starting.add(item.id);
+  try {
+    await action();
+  } finally {
+    pause(DOUBLE_CLICK_MS).then(() => starting.delete(item.id));
+  }
+}
+
+async function run(tool, item, event, refresh) {
+  const { details } = await callTool(tool, { action: "run", id: item.id, event }).finally(refresh);
+  const said = { done: t("ran_name", item), running: t("started_name", item) };
+  return said[details.run.state] ?? t("stopped_name", item);
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A hook is asked for its payload, and a rule for its whole event. */
+async function runWithEvent(tool, item, refresh) {
+  const { lastEvent } = await api(`/api/automations/${item.id}`);
+  const isHook = item.kind === "hook";
+  const last = isHook ? lastEvent?.payload : lastEvent;
+  const input = h("textarea", { name: "text", rows: 6, required: true, spellcheck: "false" }, lastEvent && JSON.stringify(last, null, 2));
+  const submit = ({ text }) =>
+    once(item, async () => {
+      const given = parsed(text);
+      if (!isHook && given?.constructor !== Object) throw new Error(t("event_not_json"));
+      const event = isHook ? { path: item.name, headers: {}, query: {}, ...lastEvent, payload: given } : given;
+      const said = await run(tool, item, event, refresh);
+      box.close();
+      toast(said);
+    });
+  const about = h("p.muted", {}, lastEvent ? t("event_is_last") : t("event_needed"));
+  const box = dialog(item.name, form([about, field(isHook ? t("payload") : t("event_json"), input)], t("run_now"), submit));
+}
+
+async function showHistory(item) {
+  const { runs } = await api(`/api/automations/${item.id}`);
   const rows = runs.map((run) => [dateTime(run.started), state(run.status), state(run.delivery), run.summary]);
   const content = runs.length
     ? table([t("time"), t("result"), t("delivery"), t("details")], rows)
@@ -32,15 +80,16 @@ async function showHistory(tool, item) {
   dialog(item.name, content, { wide: true });
 }
 
-function entry({ tool, symbol }, item, refresh) {
+function entry({ tool, symbol }, item, refresh, canChange) {
   const change = async (action) => {
-    await callTool(tool, { action, id: item.id });
-    await refresh();
+    await callTool(tool, { action, id: item.id }).finally(refresh);
   };
-  const runNow = async () => {
-    await change("run");
-    toast(t("started_name", item));
-  };
+  const runNow = () =>
+    item.needsEvent ? runWithEvent(tool, item, refresh) : once(item, async () => toast(await run(tool, item, undefined, refresh)));
+  const { lastRun } = item;
+  const toggle = item.enabled
+    ? iconButton("pause", t("pause"), () => change("pause"))
+    : iconButton("play", t("resume"), () => change("resume"));
   const remove = () =>
     confirmThen(t("remove_name", item), t("remove_automation_warning"), t("remove"), () => change("remove"));
   const next = item.enabled && item.nextRun;
@@ -54,37 +103,37 @@ function entry({ tool, symbol }, item, refresh) {
       h(
         ".grow.stack.tight",
         {},
-        h(".row", {}, h("h3", {}, item.name), !item.enabled && badge(t("paused")), item.source === "config" && badge(t("from_config"))),
+        h(".row", {}, h("h3", {}, item.name), !item.enabled && badge(item.finished ? t("finished") : t("paused")), item.source === "config" && badge(t("from_config"))),
         h("p", {}, `${item.when} → ${item.does}`),
         h(
           ".row.facts.small.muted",
           {},
           next && h("span", { title: dateTime(next) }, t("next_run_when", { when: relative(next) })),
-          item.lastRun && h("span", {}, t("last_run_when", { when: relative(item.lastRun.started) }), " ", state(item.lastRun.status)),
+          lastRun && h("span", {}, t("last_run_when", { when: relative(lastRun.started) }), " ", state(lastRun.status)),
         ),
+        ["failed", "unknown"].includes(lastRun?.state) && h("p.small.error", {}, lastRun.summary),
       ),
     ),
-    button(t("run_now"), runNow),
-    button(t("history"), () => showHistory(tool, item)),
-    item.enabled
-      ? iconButton("pause", t("pause"), () => change("pause"))
-      : iconButton("play", t("resume"), () => change("resume")),
-    item.source !== "config" && iconButton("trash", t("remove"), remove),
+    canChange && Object.assign(button(t("run_now"), runNow), { disabled: lastRun?.state === "running" }),
+    button(t("history"), () => showHistory(item)),
+    canChange && !item.finished && toggle,
+    canChange && item.source !== "config" && iconButton("trash", t("remove"), remove),
   );
-}
-
-function msUntilChange(item) {
-  if (item.lastRun?.status === "running") return 2000;
-  return item.enabled && item.nextRun ? Math.max(2000, new Date(item.nextRun) - Date.now() + 1000) : Infinity;
 }
 
 export function automations({ signal }) {
   const body = h(".stack");
-  const draw = (lists) => {
-    const sections = KINDS.map((kind, index) => {
-      const { items, problem } = lists[index];
-      const list = h(".card.flush", {}, items.map((item) => entry(kind, item, refresh)));
-      return (problem || items.length > 0) && [h("h2", {}, kind.title), problem ? h("p.muted", {}, problem) : list];
+  const draw = ({ items, denied }) => {
+    const sections = KINDS.map((kind) => {
+      const own = items.filter((item) => item.kind === kind.kind);
+      const why = denied[kind.tool];
+      return (
+        own.length > 0 && [
+          h("h2", {}, kind.title),
+          why && h("p.muted", {}, t("automation_tool_denied", { tool: kind.tool, why })),
+          h(".card.flush", {}, own.map((item) => entry(kind, item, refresh, !why))),
+        ]
+      );
     });
     const none = empty(
       "bolt",
@@ -94,20 +143,6 @@ export function automations({ signal }) {
     );
     redraw(body, sections.some(Boolean) ? sections : none);
   };
-  // Each look is an audited tool call, so the next one waits until something is due to change.
-  let timer;
-  const loadAll = async () => {
-    const lists = await Promise.all(KINDS.map(load));
-    const waits = lists.flatMap(({ items }) => items).map(msUntilChange);
-    clearTimeout(timer);
-    timer = setTimeout(() => signal.aborted || document.hidden || refresh(), Math.min(300_000, ...waits));
-    return lists;
-  };
-  const load = ({ tool }) =>
-    callTool(tool, { action: "list" }).then(
-      ({ details }) => ({ items: details.items }),
-      (error) => ({ items: [], problem: error.message }),
-    );
-  const refresh = watch(loadAll, draw, signal, null);
+  const refresh = watch(() => api("/api/automations"), draw, signal);
   return h(".view", {}, heading(t("automations"), t("automations_lead")), body);
 }

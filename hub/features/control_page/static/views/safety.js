@@ -10,8 +10,6 @@ const OUTCOMES = {
   running: [t("running"), "warn"],
   waiting: [t("waiting_for_approval"), "warn"],
   failed: [t("failed"), "bad"],
-  invalid: [t("failed"), "bad"],
-  denied: [t("denied"), "bad"],
   refused: [t("refused"), "bad"],
   stopped: [t("stopped")],
   unknown: [t("outcome_unknown"), "warn"],
@@ -24,7 +22,7 @@ const gist = (args) =>
   typeof args.command === "string"
     ? args.command
     : Object.entries(args).map(([name, value]) => `${name}=${JSON.stringify(value)}`).join(" ") || "{}";
-// The Automations view makes these whenever it is open, and they would bury everything else.
+// An earlier release's Automations view made many of these, which would bury everything else.
 const isLookUp = ({ surface, tool, args, outcome }) =>
   surface === "web" && outcome === "done" && ["cron", "rule", "webhook"].includes(tool) && ["list", "history"].includes(args.action);
 
@@ -53,7 +51,8 @@ function approvals({ signal, refreshHub }) {
 function policy({ hub, signal }) {
   const body = h(".stack");
   const agent = select(hub.agents.map(({ id, name }) => [id, name]), hub.defaultAgent, { onchange: () => refresh() });
-  const row = ([tool, { allowed, why }]) => [h("code", {}, tool), allowed ? badge(t("allowed"), "good") : badge(t("denied"), "bad"), why];
+  const verdict = ({ allowed, refused }) => (allowed ? badge(t("allowed"), "good") : badge(refused ? t("refused") : t("denied"), "bad"));
+  const row = ([tool, decision]) => [h("code", {}, tool), verdict(decision), decision.why];
   const draw = ({ tools, warnings }) =>
     redraw(body, warnings.map((text) => h("p.card.approval", {}, text)), table([t("tool"), t("result"), t("why")], Object.entries(tools).map(row)));
   const refresh = watch(() => api(`/api/policy?agent=${agent.value}`), draw, signal);
@@ -75,7 +74,7 @@ function audit({ signal }) {
   const row = (call) => [
     h("span.muted.whole", {}, dateTime(call.at)),
     h("code.whole", {}, call.tool),
-    badge(...(OUTCOMES[call.outcome] ?? [call.outcome])),
+    badge(...(OUTCOMES[call.outcome] ?? OUTCOMES[call.state])),
     [call.who, ...call.via].join(" › "),
     details(call),
   ];

@@ -1,0 +1,45 @@
+"""The owner's view of every job, rule and hook. It needs no tool, so no tool policy hides it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from hub.core.api.responses import ApiError
+from hub.core.api.server import Http
+from hub.core.dispatch.policy_service import Policy
+from hub.features.automation.service import Automations
+from tools.automation import details
+from tools.automation.spec import TOOL_OF
+
+_AT_A_TIME = 20
+
+
+@dataclass(frozen=True)
+class AutomationRoutes:
+    http: Http
+    policy: Policy
+    automations: Automations
+
+    def install(self) -> None:
+        self.http.route("GET", "/api/automations", self._list)
+        self.http.route("GET", "/api/automations/{id}", self._show)
+
+    async def _list(self, request: Request) -> Response:
+        caller, items = self.http.caller(request), []
+        for count, item in enumerate(list(self.automations.store.items.values())):
+            items.append(details.of_item(item, self.automations, caller.principal))
+            if count % _AT_A_TIME == 0:
+                await asyncio.sleep(0)
+        decisions = self.policy.decisions(caller)
+        denied = {t: decisions[t].why for t in TOOL_OF.values() if not decisions[t].allowed}
+        return JSONResponse({"items": items, "denied": denied})
+
+    async def _show(self, request: Request) -> Response:
+        store, zone = self.automations.store, self.automations.zone
+        item = store.items.get(request.path_params["id"])
+        if item is None:
+            raise ApiError(404, "not_found", "There is no such job, rule or hook.")
+        runs = [details.of_run(run, zone) for run in store.history(item, details.HISTORY)]
+        return JSONResponse({"runs": runs, "lastEvent": store.last_events.get(item.id)})

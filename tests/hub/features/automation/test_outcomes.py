@@ -1,0 +1,145 @@
+"""A run says what happened: through failing steps, a full disk and a wrong clock."""
+
+import time
+from datetime import datetime
+
+import pytest
+
+from tests.support.automation import add, ended, history, step
+from tests.support.programs import eventually
+
+YEAR = 365 * 86400
+
+
+@pytest.fixture
+async def hub(start_hub):
+    return await start_hub(tools={"exec": {"mode": "full", "backgroundMs": 20}})
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    real = time.time
+    monkeypatch.setattr("hub.features.automation.scheduler.LONGEST_SLEEP", 0.02)
+    return lambda ahead: monkeypatch.setattr(time, "time", lambda: real() + ahead)
+
+
+@pytest.fixture
+def fill_disk(monkeypatch):
+    """SQLite then refuses every write, with an error that the hub reads as a full disk."""
+    monkeypatch.setattr("hub.core.store.full_disk.RETRY_SECONDS", 0.02)
+    return lambda hub, full: hub.core.db.execute(f"PRAGMA query_only = {full}")
+
+
+async def listed(hub, name):
+    items = (await hub.http.get("/api/automations")).json()["items"]
+    return next(item for item in items if item["name"] == name)
+
+
+async def test_a_command_that_fails_ends_the_run_and_the_person_learns_why(hub):
+    steps = [step("exec", command="seq 500; ls /nowhere"), step("exec", command="touch later")]
+    await add(hub, "cron", name="Backup", at="0.05s", steps=steps, text="all good")
+
+    [run] = await ended(hub, "cron", "Backup")
+
+    assert (run["status"], run["state"], run["delivery"]) == ("failed", "failed", None)
+    assert run["summary"].startswith("Step 1 (exec)")
+    assert "/nowhere" in run["summary"] and "[exit code 2]" in run["summary"]
+    await hub.hears("The job “Backup” failed. Step 1 (exec)")
+    assert not (hub.workspace / "later").exists()
+
+
+async def test_may_fail_lets_the_run_go_on_and_the_history_says_so(hub):
+    steps = [step("exec", command="exit 3") | {"mayFail": True}, step("exec", command="true")]
+    text = "{{ steps[0].state }} {{ steps[0].details.exitCode }}, then {{ last.state }}"
+    await add(hub, "cron", name="Try", every="1d", steps=steps, text=text)
+
+    run = (await hub.call("cron", action="run", id="Try")).details["run"]
+
+    assert run["status"] == "ok"
+    assert run["summary"].splitlines() == [
+        "Step 1 (exec) did not succeed, and the run went on.",
+        "failed 3, then done",
+    ]
+
+
+async def test_a_slow_step_is_awaited_up_to_its_time_limit(hub):
+    steps = [
+        step("exec", command="sleep 0.2; echo made > file"),
+        step("exec", command="cat file; sleep 60", timeoutSeconds=1),
+    ]
+    await add(hub, "cron", name="Slow", at="0.05s", steps=steps)
+
+    [run] = await ended(hub, "cron", "Slow")
+
+    assert run["status"] == "failed"
+    assert run["summary"].startswith("Step 2 (exec): made\n[timed out after 1 s")
+
+
+async def test_a_run_that_ends_on_a_full_disk_is_recorded_once_there_is_room(hub, fill_disk):
+    command = "touch began; until [ -e go ]; do sleep 0.02; done; echo finished"
+    await add(hub, "cron", name="Copy", at="0.05s", steps=[step("exec", command=command)])
+    await eventually((hub.workspace / "began").exists)
+    refused, execute = [], hub.core.db.execute
+
+    def noting_run_endings(sql, *values):
+        refused.extend([sql] * sql.startswith("INSERT INTO outbox"))
+        return execute(sql, *values)
+
+    hub.core.db.execute = noting_run_endings
+    fill_disk(hub, True)
+    (hub.workspace / "go").touch()
+    await eventually(lambda: len(refused) > 1)
+    fill_disk(hub, False)
+
+    [run] = await ended(hub, "cron", "Copy")
+    assert run["status"] == "ok"
+    await hub.hears("finished")
+
+    async def audited():
+        calls = (await hub.http.get("/api/audit?tool=exec")).json()["calls"]
+        return [call["state"] for call in calls] == ["done"]
+
+    await eventually(audited)
+    await eventually(lambda: not hub.core.db.all("SELECT * FROM processes"))
+    assert (await hub.call("cron", action="run", id="Copy")).details["run"]["status"] == "ok"
+
+
+@pytest.mark.parametrize("restart", [False, True])
+async def test_schedules_recover_from_a_clock_that_was_a_year_ahead(
+    hub, set_clock, monkeypatch, restart
+):
+    monkeypatch.setattr("hub.features.automation.clock.SETTLE_SECONDS", 0)
+    job = await add(hub, "cron", name="Daily", every="1d", text="Hello")
+    reminder = await add(hub, "cron", name="Dentist", at="3d", text="Go")
+    set_clock(YEAR)
+    await ended(hub, "cron", "Dentist")
+    await ended(hub, "cron", "Daily")
+    assert datetime.fromisoformat((await listed(hub, "Daily"))["nextRun"]).timestamp() > time.time()
+
+    if restart:
+        await hub.stop()
+    set_clock(0)
+    if restart:
+        await hub.start()
+
+    async def as_before():
+        due = [(await listed(hub, name))["nextRun"] for name in ("Daily", "Dentist")]
+        return due == [job["nextRun"], reminder["nextRun"]]
+
+    await eventually(as_before)
+    set_clock(3 * 86400 + 1)
+    assert (await ended(hub, "cron", "Dentist", 2))[0]["cause"] == "schedule"
+
+
+@pytest.mark.parametrize("wrong_by", [YEAR, -YEAR])
+async def test_a_clock_that_is_soon_put_right_sets_nothing_off(hub, set_clock, wrong_by):
+    job = await add(hub, "cron", name="Monthly", every="30d", text="Hello")
+    await add(hub, "cron", name="Dentist", at="3d", text="Go")
+
+    for ahead in (wrong_by, 0):
+        set_clock(ahead)
+        await add(hub, "cron", name=f"probe {ahead}", at="0.05s", text="x", to="none")
+        await ended(hub, "cron", f"probe {ahead}")
+
+    assert (await listed(hub, "Monthly"))["nextRun"] == job["nextRun"]
+    assert await history(hub, "cron", "Monthly") == await history(hub, "cron", "Dentist") == []

@@ -1,0 +1,72 @@
+from datetime import datetime
+
+from playwright.async_api import expect
+
+from tests.support.automation import add, ended, history, step
+from tests.support.pages import go
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+async def test_the_automations_and_safety_views_say_what_happened(start_hub, open_page):
+    hub = await start_hub()
+    page = await open_page(hub, "automations", timezone_id="UTC")
+    await expect(page.get_by_text("No automations yet")).to_be_visible()
+
+    await add(hub, "cron", name="Backup", every="3d", steps=[step("exec", command="ls /nowhere")])
+    await add(hub, "cron", name="Bread", at="0.05s", text="Take it out")
+    await add(hub, "cron", name="Hello", every="1d", text="Hello")
+    hook = await add(hub, "webhook", name="door", text="{{ payload.who }} rang")
+    backup, bread, hello, door = (
+        page.get_by_role("group", name=name) for name in ("Backup", "Bread", "Hello", "door")
+    )
+    await expect(bread).to_contain_text("Finished")
+    await expect(button(bread, "Resume")).to_have_count(0)
+
+    await button(backup, "Run now").click()
+    await expect(backup).to_contain_text("Failed")
+    await expect(backup).to_contain_text("exit code 2")
+    await button(hello, "Run now").dblclick(delay=60)
+    await expect(hello).to_contain_text("Done")
+
+    await button(door, "Run now").click()
+    await page.get_by_label("Payload").fill('{"who": "Ann"}')
+    await button(page.get_by_role("dialog"), "Run now").click()
+    assert (await ended(hub, "webhook", "door"))[0]["summary"] == "Ann rang"
+    await expect(page.get_by_role("dialog")).to_have_count(0)
+    headers = {"Authorization": f"Bearer {hook['secret']}"}
+    await hub.http.post("/hooks/door", json={"who": "Bob"}, headers=headers)
+    await ended(hub, "webhook", "door", 2)
+    await button(door, "Run now").click()
+    await expect(page.get_by_label("Payload")).to_have_value('{\n  "who": "Bob"\n}')
+    await page.keyboard.press("Escape")
+    assert len(await history(hub, "cron", "Hello")) == 1
+
+    steps = [step("exec", command="touch {{ event.name }}")]
+    await add(hub, "rule", name="Porch", when={"hook": "door"}, steps=steps, **{"if": "true"})
+    await button(page.get_by_role("group", name="Porch"), "Run now").click()
+    await page.get_by_label("Event").fill('{"name": "x"}')
+    await button(page.get_by_role("dialog"), "Run now").click()
+    await page.keyboard.press("Escape")
+    await go(page, "safety")
+    await expect(page.get_by_role("region", name="Approval needed")).to_contain_text(
+        "the rule “Porch” of the agent main, made by http:"
+    )
+
+    hub.configure(tools={"exec": {"mode": "deny"}, "deny": ["group:automation"]})
+    await go(page, "safety/policy")
+    await expect(page.get_by_role("row", name="exec Refused")).to_contain_text("tools.exec.mode")
+    await go(page, "automations")
+    await expect(page.get_by_text("the tool cron is denied")).to_be_visible()
+    await expect(button(hello, "Run now")).to_have_count(0)
+    await button(hello, "History").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("Done")
+
+    await page.clock.set_fixed_time(datetime.fromisoformat("2027-01-03T19:36Z"))  # A Sunday.
+    said = await page.evaluate("""async () => {
+        const { relative } = await import("/page/lib/i18n.js");
+        return ["2027-01-05T06:00Z", "2027-01-04T23:00Z", "2027-01-02T01:00Z"].map(relative);
+    }""")
+    assert said == ["Tuesday", "tomorrow", "yesterday"]

@@ -1,0 +1,57 @@
+"""Automations and their runs as programs read them."""
+
+import re
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from tools.automation import descriptions
+from tools.automation.registry import Registry
+from tools.automation.spec import Automation, Run
+from tools.automation.templates import templates_in
+from tools.caller import Principal
+
+HISTORY = 50
+
+
+def of_run(run: Run, zone: ZoneInfo) -> dict[str, Any]:
+    times = {"started": _iso(run.started, zone), "ended": _iso(run.ended, zone)}
+    return run.model_dump() | times | {"state": run.state}
+
+
+def of_item(item: Automation, registry: Registry, reader: Principal) -> dict[str, Any]:
+    home, last = registry.zone, registry.history(item, 1)
+    zone = item.schedule.zone(home) if item.schedule else home
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "name": item.name,
+        "enabled": item.enabled,
+        "finished": item.is_finished and bool(last),
+        "needsEvent": _needs_event(item),
+        "source": "config" if item.in_config else "chat",
+        "when": descriptions.when(item, home, reader),
+        "does": descriptions.does(item.action, reader),
+        "createdBy": item.caller.principal.id,
+        "nextRun": _iso(registry.next_run(item), zone),
+        "path": f"/hooks/{item.name}" if item.hook else None,
+        "lastRun": of_run(last[0], home) if last else None,
+    }
+
+
+def _needs_event(item: Automation) -> bool:
+    """Whether a run reads what set it off, and so cannot be started with nothing."""
+    if item.schedule:
+        return False
+    action = item.action
+    sources = [
+        *templates_in([action.text, action.prompt, *(step.args for step in action.steps)]),
+        *(step.condition or "" for step in action.steps),
+    ]
+    return any(re.search(r"\b(event|payload)\b", source) for source in sources)
+
+
+def _iso(timestamp: float | None, zone: ZoneInfo) -> str | None:
+    if timestamp is None:
+        return None
+    return datetime.fromtimestamp(timestamp, zone).isoformat(timespec="seconds")
