@@ -37,7 +37,8 @@ def policy(
     from hub.core.policy.decide import Decision, decide
     from hub.core.policy.names import BUILT_IN, GROUP_OF
     from hub.core.providers.catalog import configured_models
-    from hub.features.runtime.config import RuntimeToolKeys, exec_mode
+    from hub.features.runtime.config import RuntimeToolKeys
+    from hub.features.runtime.settings import exec_mode
     from tools.caller import Principal
     from tools.runtime.settings import SWITCHED_OFF
 

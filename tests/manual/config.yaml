@@ -354,6 +354,7 @@
     steps[].tool: The tool that a step calls.
     steps[].args: Its arguments.
     steps[].if: A condition for that step alone.
+    steps[].mayFail: Whether the run goes on if that step fails.
     text: A message to send after the steps.
     prompt: A task for the agent after the steps.
     model: The model for that task.

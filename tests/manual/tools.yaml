@@ -225,7 +225,7 @@
   keys:
     name: A name of up to 80 characters. A hook's name has up to 64 of `a-z`, `0-9`, `-` and `_`.
     id: Names an existing automation, in place of `name`.
-    steps: Up to 20 tool calls, each written `{tool, args}` with an optional `if`.
+    steps: Up to 20 tool calls, each written `{tool, args}` with an optional `if` and `mayFail`.
     text: A message to send after the steps.
     prompt: A task for the agent after the steps.
     model: The model for that task.

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.automation import add, ended, history, step
 from tests.support.programs import eventually
+from tools.events import ProcessEnded
 
 YEAR = 365 * 86400
 
@@ -46,6 +47,28 @@ async def test_a_command_that_fails_ends_the_run_and_the_person_learns_why(hub):
     assert "/nowhere" in run["summary"] and "[exit code 2]" in run["summary"]
     await hub.hears("The job “Backup” failed. Step 1 (exec)")
     assert not (hub.workspace / "later").exists()
+
+
+async def test_a_command_that_fails_on_a_node_fails_its_step(hub, pair_node):
+    await pair_node(hub, "nas", allow=["run"])
+    steps = [step("node_run", node="nas", command="exit 3")]
+    await add(hub, "cron", name="Backup", at="0.05s", steps=steps, text="all good")
+
+    [run] = await ended(hub, "cron", "Backup")
+
+    assert (run["status"], run["delivery"]) == ("failed", None)
+    assert run["summary"] == "Step 1 (node_run): (no output)\n[exit code 3, on nas]"
+
+
+async def test_an_event_that_a_full_disk_kept_out_is_reported_as_missed(hub, fill_disk):
+    await add(hub, "rule", name="Built", when={"process": "*"}, text="Built")
+    ending = ProcessEnded("1", "make", 0, "", hub.core.outbox.owner())
+
+    fill_disk(hub, True)
+    hub.core.events.publish(ending)
+    fill_disk(hub, False)
+
+    await hub.hears("The rule “Built” was missed. The disk was full")
 
 
 async def test_may_fail_lets_the_run_go_on_and_the_history_says_so(hub):
