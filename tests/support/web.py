@@ -78,7 +78,7 @@ class WebUser:
             model=self.model,
         )
         outcome = await self.hub.core.dispatcher.call(tool, args, caller)
-        if not outcome.ok:
+        if not outcome.answered:
             raise ToolError(outcome.text, outcome.code)
         return outcome.result
 

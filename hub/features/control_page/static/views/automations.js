@@ -95,7 +95,7 @@ function entry({ tool, symbol }, item, refresh, canChange) {
   const next = item.enabled && item.nextRun;
   return h(
     ".item.row",
-    { role: "group", "aria-label": item.name },
+    { role: "group", "aria-label": item.name, "data-key": item.id },
     h(
       ".grow.row.fixed",
       {},

@@ -32,7 +32,7 @@ function approvals({ signal, refreshHub }) {
   const memory = (entry) =>
     h(
       ".item.row",
-      {},
+      { "data-key": entry.id },
       h(".grow", {}, h("code", {}, visible(withoutEnding(entry.what, `  [${entry.where}]`))), h("p.small.muted", {}, [visible(entry.where), entry.who, dateTime(entry.created)].join(" · "))),
       button(t("revoke"), () => remove(`/approvals/remembered/${entry.id}`).then(refresh)),
     );
