@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import NonNegativeInt
 
 from tools.caller import Call, Record
+from tools.contract import State
 from tools.web.settings import WebSettings
 
 GROUPS = {"web": ("search", "fetch"), "ui": ("browser",)}
@@ -39,6 +40,7 @@ class JobResult(Record):
     version: Literal[1] = 1
     text: str
     details: dict[str, Any]
+    state: State = "done"
     files: tuple[Attachment, ...] = ()
     locations: tuple[str, ...] = ()
     """Where each file lay on the worker; the hub puts its own paths in their place."""

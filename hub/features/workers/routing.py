@@ -133,7 +133,7 @@ class Workers:
             files.append(file.model_copy(update={"for_person": sent.for_person}))
             text = text.replace(there, str(file.path)) if there else text
             details = {k: str(file.path) if v == there else v for k, v in details.items()}
-        return Result(text=text, files=tuple(files), details=details)
+        return Result(text=text, files=tuple(files), details=details, state=done.state)
 
 
 def _attach(paths: dict[tuple[str, bool], Path]) -> tuple[tuple[Attachment, ...], bytes]:

@@ -119,7 +119,11 @@ def _reply(result: Result, named: dict[tuple[str, bool], Path]) -> Reply:
     )
     locations = tuple(str(file.path) for file in result.files)
     done = JobResult(
-        text=result.text, details=result.details, files=tuple(files), locations=locations
+        text=result.text,
+        details=result.details,
+        state=result.state,
+        files=tuple(files),
+        locations=locations,
     )
     return Reply(done.model_dump(mode="json"), b"".join(contents))
 
