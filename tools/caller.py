@@ -10,6 +10,7 @@ from tools.translation import Text
 
 LOCAL = "local"
 """The channel of the terminal, the web page and HTTP; its chats are session keys."""
+_DELEGATED = ("subagent:", "exchange:", "session:")
 
 
 class Record(BaseModel):
@@ -63,6 +64,11 @@ class Principal(Record):
         """What links and codes are made in the name of, so that they can end with it."""
         return self.credential or self.id
 
+    @property
+    def in_person(self) -> bool:
+        """Whether the sender asked for this in a conversation, and no job or rule did."""
+        return all(step.startswith(_DELEGATED) for step in self.via)
+
     def say(self, text: Text, /, **values: object) -> str:
         return text.render(self.language, **values)
 
@@ -76,6 +82,14 @@ class Caller(Record):
     address: Address
     model: str | None = None
     """ "provider/model" when a model makes the call; it selects `byProvider` rules."""
+
+    def works_for(self, session: str) -> bool:
+        """Whether this is that session, or work that it began in another with a message."""
+        via, mark = self.principal.via, f"session:{session}"
+        if self.session == session:
+            return True
+        # A job that was made along the way keeps the mark, but runs on its own account.
+        return mark in via and all(step.startswith(_DELEGATED) for step in via[via.index(mark) :])
 
 
 class Call(Caller):

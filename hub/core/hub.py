@@ -53,7 +53,7 @@ class Hub:
         self.media = MediaStore(home.media, settings)
         self.outbox = outbox = Outbox(db, events, settings)
         self.sessions = sessions = Sessions(db)
-        self.http = Http(home, settings)
+        self.http = Http(home, settings, events)
 
         self.models = models = Catalog(settings)
         self.tools = tools = ToolRegistry()

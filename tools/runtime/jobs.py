@@ -191,8 +191,11 @@ class Jobs:
         job.done.set()
         self._log.ended(job)
 
+    def running_for(self, session: str) -> list[Job]:
+        return [job for job in self.all() if job.caller.works_for(session) and not job.ended]
+
     def stop_session(self, session: str) -> int:
-        running = [job for job in self.all() if job.caller.session == session and not job.ended]
+        running = self.running_for(session)
         for job in running:
             job.stop("killed")
         return len(running)

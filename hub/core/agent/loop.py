@@ -12,6 +12,7 @@ from hub.core.agent.tool_selection import FIND_TOOLS, ToolSelector
 from hub.core.agent.turns import Turn, TurnResult
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
+from hub.core.dispatch.approval_text import NOT_RUN, why_not_run
 from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
 from hub.core.dispatch.outcome import STOPPED, Outcome
 from hub.core.dispatch.policy_service import Policy
@@ -83,13 +84,17 @@ class Loop:
                     )
                 self._append(turn, await self._fallback.next_message(turn))
 
-    def abandon(self, turn: Turn, reason: str) -> tuple[File, ...]:
-        """Close the calls of a turn that ends early. Returns the files that it got so far."""
+    def abandon(self, turn: Turn, reason: str, streamed: str = "") -> tuple[File, ...]:
+        """Close a turn that ends early, and keep its words. Returns the files that it got."""
         messages = self._messages(turn)
         state: State = "stopped" if reason == STOPPED.text else "failed"
         for call in unanswered(messages):
-            closed = Message(role="tool", answers=call.key, text=reason, failed=True, state=state)
+            text = NOT_RUN["cancelled"] if self._dispatcher.is_waiting(call.key) else reason
+            closed = Message(role="tool", answers=call.key, text=text, failed=True, state=state)
             self._append(turn, closed)
+        # After a message of the model's, what it streamed is stored already.
+        if streamed.strip() and messages and messages[-1].role != "assistant":
+            self._append(turn, Message(role="assistant", text=streamed.strip()))
         return files_for_person(messages)
 
     async def _begin(self, turn: Turn) -> TurnResult | None:
@@ -169,6 +174,8 @@ class Loop:
         result = messages[-1]
         verbatim = not result.failed and not result.files and result.text
         text = code_block(result.text) if verbatim else result.text
+        if result.failed and (reason := why_not_run(result.text)):
+            text = turn.caller.principal.say(STRINGS[f"not_run.{reason}"])
         if not result.failed and result.state in ("failed", "stopped", "unknown"):
             text += "\n" + turn.caller.principal.say(STRINGS[f"call.{result.state}"])
         return TurnResult(

@@ -4,10 +4,12 @@ import asyncio
 import logging
 import re
 from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from hub.core.agent.events import SessionStopped, TurnEnded, TurnPaused, TurnStarted
 from hub.core.agent.loop import Loop, Pause
+from hub.core.agent.running_turns import RunningTurns
 from hub.core.agent.slash_commands import SlashCommands
 from hub.core.agent.turns import Inbound, Turn, TurnResult, Turns
 from hub.core.bus.events import Events
@@ -16,12 +18,13 @@ from hub.core.dispatch.approval_service import ApprovalService
 from hub.core.dispatch.dispatcher import Dispatcher
 from hub.core.dispatch.outcome import STOPPED, CallEnded
 from hub.core.errors import HubError
+from hub.core.policy.revocation import AccessEnded
 from hub.core.store import full_disk
 from hub.core.store.database import Database, StorageError
 from hub.core.store.outbox import Outbox, Outgoing
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
-from tools.caller import LOCAL, Language
+from tools.caller import LOCAL, Caller, Language
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
@@ -41,6 +44,8 @@ class QueueFull(HubError):
 class _Lane:
     waiting: deque[Turn] = field(default_factory=deque)
     work: asyncio.Task[None] | None = None
+    turn: int | None = None
+    """The turn that `work` runs."""
 
 
 class TurnQueue:
@@ -60,6 +65,9 @@ class TurnQueue:
     ) -> None:
         self.turns = turns
         self.before_tool = loop.before_tool
+        self.running = RunningTurns(events)
+        self.background_work: list[Callable[[str], Sequence[object]]] = []
+        """Each lists what goes on for a session outside its turns, and ends with a Stop."""
         self._db = db
         self._events = events
         self._tasks = tasks
@@ -73,6 +81,7 @@ class TurnQueue:
         self._lanes: dict[str, _Lane] = {}
         self._open = False
         events.subscribe(CallEnded, self._resume)
+        events.subscribe(AccessEnded, self._revoke)
 
     def start(self) -> None:
         """Take up every unfinished turn. Until now, messages were only stored."""
@@ -132,28 +141,65 @@ class TurnQueue:
         return (await self._events.next(TurnEnded, lambda ended: ended.turn == turn_id)).ending
 
     def is_busy(self, session: str) -> bool:
-        return session in self._lanes
+        return session in self._lanes or self._approval_service.is_running(session)
+
+    def can_stop(self, session: str) -> bool:
+        """Whether `stop` would find anything to end."""
+        return (
+            self.is_busy(session)
+            or bool(self._stoppable(lambda caller: caller.works_for(session)))
+            or any(find(session) for find in self.background_work)
+        )
 
     def stop(self, session: str, *, only_waiting: bool = False) -> int:
         """End a session's turns, with their tools and approval requests. Returns how many."""
-        lane = self._lanes.get(session, _Lane())
-        turns = [
-            turn
-            for turn in self.turns.open(session)
-            if turn.state == "waiting"
-            or not (only_waiting or self._commands.is_urgent(turn.inbound))
-        ]
-        if not only_waiting:
-            lane.waiting.clear()
-            if lane.work:
-                lane.work.cancel()
-        for turn in turns:
-            files = self._loop.abandon(turn, STOPPED.text)
-            self._end(turn, TurnResult(status="stopped", files=files))
-        self._approval_service.cancel(session)
+
+        def concerns(caller: Caller) -> bool:
+            return caller.session == session if only_waiting else caller.works_for(session)
+
+        turns = [t for t in self._stoppable(concerns) if t.state == "waiting" or not only_waiting]
+        self._halt(turns, concerns)
         if not only_waiting:
             self._events.publish(SessionStopped(session))
         return len(turns)
+
+    def _revoke(self, ended: AccessEnded) -> None:
+        def concerns(caller: Caller) -> bool:
+            return caller.principal.holder == ended.holder and caller.principal.in_person
+
+        self._halt(self._stoppable(concerns), concerns)
+
+    def _stoppable(self, concerns: Callable[[Caller], bool]) -> list[Turn]:
+        return [
+            turn
+            for turn in self.turns.open()
+            if concerns(turn.caller) and not self._commands.is_urgent(turn.inbound)
+        ]
+
+    def _halt(self, turns: Sequence[Turn], concerns: Callable[[Caller], bool]) -> None:
+        numbers, dropped = {turn.id for turn in turns}, list[Turn]()
+        for lane in self._lanes.values():
+            dropped += [turn for turn in lane.waiting if turn.id in numbers]
+            lane.waiting = deque(turn for turn in lane.waiting if turn.id not in numbers)
+            if lane.work and lane.turn in numbers:
+                lane.work.cancel()
+        for turn in turns:
+            files = self._loop.abandon(turn, STOPPED.text, self.running.text(turn.id))
+            self._end(turn, TurnResult(status="stopped", files=files))
+        self._approval_service.cancel(concerns)
+        self._tell_of_dropped(dropped)
+
+    def _tell_of_dropped(self, turns: Sequence[Turn]) -> None:
+        """The page marks each dropped message. In a chat app they would look as if heard."""
+        chats: dict[tuple[str, str], list[Caller]] = {}
+        for turn in turns:
+            address = turn.caller.address
+            unheard = turn.inbound.from_person and not self._sessions.of_turn(turn.id)
+            if unheard and address.channel != LOCAL:
+                chats.setdefault((address.channel, address.chat), []).append(turn.caller)
+        for callers in chats.values():
+            text = callers[0].principal.say(STRINGS["stop.dropped"], count=len(callers))
+            self._outbox.tell(callers[0].address, text)
 
     def _intrudes(self, inbound: Inbound) -> bool:
         """Whether an owner, from the terminal, page or HTTP, writes in someone else's session."""
@@ -174,7 +220,9 @@ class TurnQueue:
             language = "zh"
         elif inbound.from_person and (not inbound.text or inbound.text.startswith("/")):
             session = self._sessions.get(caller.session)
-            language = session.caller.principal.language if session else language
+            # Someone who has set the page to another language has said what they read.
+            if session and not (caller.principal.surface == "web" and language != "en"):
+                language = session.caller.principal.language
         if language == caller.principal.language:
             return inbound
         principal = caller.principal.model_copy(update={"language": language})
@@ -196,16 +244,22 @@ class TurnQueue:
         waiting.insert(0 if first else len(waiting), turn)
 
     def _resume(self, ended: CallEnded) -> None:
-        if turn := self.turns.awaiting(ended.id):
-            self.turns.requeue(turn)
-            self._enqueue(turn, first=True)
+        def go_on() -> None:
+            if turn := self.turns.awaiting(ended.id):
+                self.turns.requeue(turn)
+                self._enqueue(turn, first=True)
+
+        try:
+            go_on()
+        except StorageError:
+            self._tasks.spawn(full_disk.when_there_is_room(go_on))
 
     async def _drain(self, session: str) -> None:
         lane = self._lanes[session]
         try:
             while lane.waiting and self._open:
                 turn = lane.waiting.popleft()
-                lane.work = self._tasks.spawn(self._take(turn))
+                lane.turn, lane.work = turn.id, self._tasks.spawn(self._take(turn))
                 await asyncio.wait([lane.work])
         finally:
             del self._lanes[session]

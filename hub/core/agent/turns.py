@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hub.core.store.database import Database
@@ -46,6 +46,7 @@ class Turn:
     awaits: str | None = None
     """The call whose approval a waiting turn awaits."""
     ending: TurnResult | None = None
+    created: float = field(default_factory=time.time)
 
     @property
     def caller(self) -> Caller:
@@ -80,6 +81,11 @@ class Turns:
         where, values = ("", ()) if session is None else ("AND session = ?", (session,))
         sql = f"SELECT * FROM turns WHERE state != 'ended' {where} ORDER BY session, id"
         return [_turn(row) for row in self._db.all(sql, *values)]
+
+    def recent(self, session: str, limit: int, offset: int) -> list[Turn]:
+        """The last `limit` turns before the last `offset`, oldest first."""
+        sql = "SELECT * FROM turns WHERE session = ? ORDER BY id DESC LIMIT ? OFFSET ?"
+        return [_turn(row) for row in reversed(self._db.all(sql, session, limit, offset))]
 
     def waiting(self, session: str) -> set[int]:
         sql = "SELECT id FROM turns WHERE state != 'ended' AND session = ? AND state = 'waiting'"
@@ -117,4 +123,4 @@ class Turns:
 def _turn(row: sqlite3.Row) -> Turn:
     ending = TurnResult.model_validate_json(row["ending"]) if row["ending"] else None
     inbound = Inbound.model_validate_json(row["inbound"])
-    return Turn(row["id"], inbound, row["state"], row["awaits"], ending)
+    return Turn(row["id"], inbound, row["state"], row["awaits"], ending, row["created"])

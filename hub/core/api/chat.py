@@ -1,5 +1,6 @@
 """Chat for the terminal and the page: messages in, events out, and past sessions."""
 
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +14,11 @@ from hub.core.agent.reply_text import for_person, without_reasoning
 from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound
 from hub.core.api.files import Files
-from hub.core.api.responses import Body, event_stream, number, read_body
-from hub.core.api.running_turns import RunningTurns
+from hub.core.api.responses import ApiError, Body, event_stream, number, read_body
 from hub.core.api.server import Http
 from hub.core.api.session_stream import Happening, follow
 from hub.core.bus.events import Events
+from hub.core.dispatch.approval_text import why_not_run
 from hub.core.dispatch.audit import Audit
 from hub.core.escaping import describe_call
 from hub.core.store.outbox import Outbox, OutboxItem
@@ -25,6 +26,8 @@ from hub.core.store.sessions import Entry, Message, Sessions, ToolCall
 from tools.contract import State
 
 _LONGEST_RESULT = 4000
+_TAP = '[A tap on the canvas "'
+_AUTOMATIC = ("[An event, not from a person", "[From the session ")
 
 
 class Upload(Body):
@@ -48,7 +51,6 @@ class ChatRoutes:
     sessions: Sessions
     files: Files
     queue: TurnQueue
-    under_way: RunningTurns
     audit: Audit
 
     def install(self) -> None:
@@ -56,6 +58,7 @@ class ChatRoutes:
         self.http.route("GET", "/api/chat/events", self._events)
         self.http.route("GET", "/api/sessions", self._sessions)
         self.http.route("GET", "/api/transcript", self._transcript)
+        self.http.route("GET", "/api/transcript/{id}", self._whole_entry)
 
     async def _say(self, request: Request) -> Response:
         said = await read_body(request, ChatRequest)
@@ -73,7 +76,7 @@ class ChatRoutes:
 
         async def stream() -> AsyncIterator[dict[str, Any] | None]:
             with follow(self.events, self.outbox, self.http.closing, session) as stream:
-                missed = self.under_way.of(session)
+                missed = self.queue.running.of(session)
                 yield {"type": "ready", "session": session, "busy": self.queue.is_busy(session)}
                 for event in missed:
                     yield self._describe(event)
@@ -105,24 +108,48 @@ class ChatRoutes:
         after = session.context_after if session else 0
         return JSONResponse({"session": key, "contextAfter": after, "messages": messages})
 
+    async def _whole_entry(self, request: Request) -> Response:
+        asked = request.path_params["id"]
+        entry = self.sessions.entry(int(asked)) if re.fullmatch("[0-9]{1,18}", asked) else None
+        if entry is None:
+            raise ApiError(404, "not_found", "The transcripts hold no such message.")
+        return JSONResponse(self._entry(entry) | {"text": _shown(entry.message)})
+
     def _session(self, request: Request) -> str:
         query = request.query_params
         return self.http.caller(request, query.get("session"), query.get("agent")).session
 
     def _entry(self, entry: Entry) -> dict[str, Any]:
-        message = entry.message
+        message, text = entry.message, _shown(entry.message)
         return {
             "id": entry.id,
             "turn": entry.turn,
             "at": entry.at,
             "role": message.role,
-            "text": _shown(message),
+            "source": self._source(entry),
+            "text": text[:_LONGEST_RESULT] if message.role == "tool" else text,
+            "length": len(text),
             "files": [self.files.describe(file) for file in message.files if file.for_person],
             "calls": [_call(call) for call in message.calls],
             "answers": message.answers,
             "failed": message.failed,
             "state": self._state(message),
+            "notRun": why_not_run(message.text) if message.failed else None,
         }
+
+    def _source(self, entry: Entry) -> str | None:
+        """To the model, everything that it is told comes from the user."""
+        if entry.message.role != "user":
+            return None
+        if not entry.turn:
+            return "note"
+        asked, text = self.queue.turns.get(entry.turn), entry.message.text
+        if asked and asked.inbound.from_person:
+            return "person"
+        if text.startswith(_TAP):
+            return "tap"
+        # A transcript outlasts the record of its turns.
+        return "automatic" if asked or text.startswith(_AUTOMATIC) else "person"
 
     def _state(self, message: Message) -> State | None:
         if message.answers is None:
@@ -167,6 +194,7 @@ class ChatRoutes:
                     "state": event.outcome.state,
                     "byModel": event.by_model,
                     "text": event.outcome.text[:_LONGEST_RESULT],
+                    "length": len(event.outcome.text),
                     "files": [self.files.describe(file) for file in files],
                 }
             case turn.TurnPaused():
@@ -184,7 +212,7 @@ def _shown(message: Message) -> str:
     if message.role == "assistant":
         # Silence tokens are stored for the model's sake, and earlier releases stored reasoning.
         return for_person(without_reasoning(message.text)) or ""
-    return message.text[:_LONGEST_RESULT] if message.role == "tool" else message.text
+    return message.text.removeprefix(f"[Outcome: {message.state}]\n")
 
 
 def _call(call: ToolCall) -> dict[str, Any]:

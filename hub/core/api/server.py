@@ -16,8 +16,10 @@ from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
+from hub.core.api.open_requests import OpenRequests
 from hub.core.api.request_limits import LimitedHead
 from hub.core.api.responses import ApiError, error_reply
+from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.core.home import Home
@@ -45,7 +47,7 @@ Handler = Callable[[Request], Awaitable[Response]]
 
 
 class Http:
-    def __init__(self, home: Home, settings: Settings) -> None:
+    def __init__(self, home: Home, settings: Settings, events: Events) -> None:
         self.router = Router()
         self.authenticators: list[Callable[[str], HttpAccess | None]] = []
         """Each may recognise a bearer token that is not the gateway's."""
@@ -56,6 +58,7 @@ class Http:
         self.fault: HubError | None = None
         """Why the hub can do no more work, though it still runs."""
         self._settings = settings
+        self._open_requests = OpenRequests(events)
         self._ready = asyncio.Event()
         self._wrong_tokens = RateLimit(WRONG_TOKENS_PER_MINUTE, 60)
         token_file = home.keys / "gateway-token"
@@ -77,11 +80,12 @@ class Http:
 
         async def endpoint(request: Request) -> Response:
             try:
-                if who != "public":
-                    request.state.access = self.authenticate(request, owner=who == "owner")
-                    if self.fault and path != "/api/status":
-                        return error_reply(self.fault)
-                return await handler(request)
+                if who == "public":
+                    return await handler(request)
+                request.state.access = access = self.authenticate(request, owner=who == "owner")
+                if self.fault and path != "/api/status":
+                    return error_reply(self.fault)
+                return await self._open_requests.serve(access.principal.holder, handler(request))
             except ClientDisconnect:
                 return Response(status_code=400)
             except Exception as error:

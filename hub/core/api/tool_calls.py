@@ -92,6 +92,8 @@ class ToolRoutes:
 
     def _error(self, outcome: Outcome) -> ApiError:
         status, kind = _ERRORS.get(outcome.status, (400, "tool_error"))
+        if outcome.code == "approval_cancelled":
+            status, kind = _ERRORS["refused"]
         if outcome.approval_id:
             more = {"requiresApproval": True, "approvalId": outcome.approval_id}
             return ApiError(status, kind, outcome.text, state=outcome.state, **more)

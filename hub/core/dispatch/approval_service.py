@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from hub.core.bus.events import Events
 from hub.core.dispatch import approval_text
@@ -16,8 +17,9 @@ from hub.core.dispatch.approvals import (
 )
 from hub.core.dispatch.audit import Audit
 from hub.core.dispatch.dispatcher import Dispatcher
-from hub.core.dispatch.outcome import STOPPED, Outcome
+from hub.core.dispatch.outcome import STOPPED, Outcome, Status
 from hub.core.errors import HubError
+from hub.core.store import full_disk
 from hub.core.store.database import Database
 from hub.core.store.outbox import Outbox, Outgoing
 from hub.core.tasks import Tasks
@@ -25,11 +27,6 @@ from tools.caller import Caller, Principal
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
-_NOT_RUN: dict[State, str] = {
-    "denied": "Not run: the owner said no. Do not try to reach the same end another way.",
-    "expired": "Not run: the approval request expired with no answer.",
-    "cancelled": "Not run: it was stopped while it waited for approval.",
-}
 
 
 class ApprovalService:
@@ -50,7 +47,7 @@ class ApprovalService:
         self._dispatcher = dispatcher
         self._approvals = approvals
         self._audit = audit
-        self._running: dict[asyncio.Task[Outcome], str] = {}
+        self._running: dict[asyncio.Task[Outcome], Caller] = {}
         self._timers: dict[str, asyncio.Task[None]] = {}
         events.subscribe(ApprovalWanted, self._announce)
 
@@ -78,18 +75,21 @@ class ApprovalService:
             approval = self._close(approval, "approved", by.id, rule)
         self._dispatcher.hold(approval.call)
         task = self._tasks.spawn(self._dispatcher.run_approved(approval.call, request))
-        self._running[task] = request.caller.session
+        self._running[task] = request.caller
         task.add_done_callback(lambda _: self._ran(task, approval))
         self._events.publish(ApprovalDecided(approval))
         return approval
 
-    def cancel(self, session: str) -> None:
-        """Withdraw a session's requests, and stop its approved calls."""
+    def is_running(self, session: str) -> bool:
+        return any(caller.session == session for caller in self._running.values())
+
+    def cancel(self, concerns: Callable[[Caller], bool]) -> None:
+        """Withdraw these callers' requests, and stop their approved calls."""
         for approval in self._approvals.pending():
-            if approval.request.caller.session == session:
+            if concerns(approval.request.caller):
                 self._drop(approval, "cancelled", None)
-        for task, owner in self._running.items():
-            if owner == session:
+        for task, caller in self._running.items():
+            if concerns(caller):
                 task.cancel()
 
     def _ran(self, task: asyncio.Task[Outcome], approval: Approval) -> None:
@@ -123,10 +123,16 @@ class ApprovalService:
     async def _expire(self, approval: Approval) -> None:
         await asyncio.sleep(approval.expires - time.time())
         del self._timers[approval.id]
-        self._drop(approval, "expired", None)
+
+        def expire() -> None:
+            if self._approvals.get(approval.id).state == "pending":
+                self._drop(approval, "expired", None)
+
+        await full_disk.when_there_is_room(expire)
 
     def _drop(self, approval: Approval, state: State, by: str | None) -> Approval:
-        outcome = Outcome.of("refused", _NOT_RUN[state], f"approval_{state}")
+        status: Status = "stopped" if state == "cancelled" else "refused"
+        outcome = Outcome.of(status, approval_text.NOT_RUN[state], f"approval_{state}")
         with self._db.transaction():
             approval = self._close(approval, state, by, f"{by} said no" if by else "no answer")
             if state == "expired":

@@ -1,11 +1,21 @@
 """What people read about approval requests."""
 
-from hub.core.dispatch.approvals import Approval
+from hub.core.dispatch.approvals import Approval, State
 from hub.core.escaping import code_block, code_span, visible
 from tools.caller import Principal
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
+NOT_RUN: dict[State, str] = {
+    "denied": "Not run: the owner said no. Do not try to reach the same end another way.",
+    "expired": "Not run: the approval request expired with no answer.",
+    "cancelled": "Not run: it was stopped while it waited for approval.",
+}
+"""A call's result when its request was not approved. It is written for the model."""
+
+
+def why_not_run(result: str) -> State | None:
+    return next((state for state, text in NOT_RUN.items() if text == result), None)
 
 
 def request(approval: Approval, reader: Principal) -> str:

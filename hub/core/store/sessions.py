@@ -146,6 +146,10 @@ class Sessions:
         sql = "SELECT * FROM messages WHERE session = ? AND id > ? ORDER BY id"
         return [_entry(row) for row in self._db.all(sql, session.key, session.context_after)]
 
+    def entry(self, number: int) -> Entry | None:
+        row = self._db.one("SELECT * FROM messages WHERE id = ?", number)
+        return _entry(row) if row else None
+
     def of_turn(self, turn: int) -> list[Entry]:
         sql = "SELECT * FROM messages WHERE turn = ? ORDER BY id"
         return [_entry(row) for row in self._db.all(sql, turn)]

@@ -57,7 +57,7 @@ class LinkedAccounts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def invite(self, name: str, *, owner: bool) -> str:
+    def invite(self, name: str, *, owner: bool, made_by: str) -> str:
         """A new code; beyond the limit it takes the place of the oldest."""
         code, now = "".join(secrets.choice(_LETTERS) for _ in range(8)), time.time()
         with self._db.transaction():
@@ -73,8 +73,13 @@ class LinkedAccounts:
                 name=name,
                 owner=owner,
                 expires=now + CODE_SECONDS,
+                made_by=made_by,
             )
         return f"{code[:4]}-{code[4:]}"
+
+    def revoke_codes(self, made_by: str) -> None:
+        sql = "UPDATE link_codes SET expires = min(expires, ?) WHERE made_by = ?"
+        self._db.execute(sql, time.time(), made_by)
 
     def expects_someone(self) -> bool:
         return self._db.one("SELECT 1 FROM link_codes WHERE expires > ?", time.time()) is not None

@@ -2,9 +2,11 @@
 
 import logging
 
+from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError, suggest
 from hub.core.escaping import code_span
+from hub.core.policy.revocation import AccessEnded
 from hub.core.rate_limit import RateLimit
 from hub.core.store.outbox import Outbox
 from hub.features.channels.access import Access
@@ -28,6 +30,7 @@ class Linking:
     def __init__(
         self,
         settings: Settings,
+        events: Events,
         people: LinkedAccounts,
         chat_store: ChatStore,
         outbox: Outbox,
@@ -36,6 +39,7 @@ class Linking:
         contacts: Contacts,
     ) -> None:
         self._settings = settings
+        self._events = events
         self._people = people
         self._chat_store = chat_store
         self._outbox = outbox
@@ -131,6 +135,7 @@ class Linking:
             raise HubError(f'"{who}" is not one linked account. {choices}')
         self._people.unlink(found[0])
         self.find_owner()
+        self._events.publish(AccessEnded(found[0].id))
         return found[0]
 
     def find_owner(self) -> None:

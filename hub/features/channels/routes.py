@@ -63,7 +63,8 @@ class Routes:
         usable = [one for one in self.supervisor.active() if self.linking.takes_codes(one.name)]
         if not usable:
             raise HubError(self.linking.why_no_codes())
-        code = self.people.invite(wanted.name.strip(), owner=wanted.owner)
+        holder = request.state.access.principal.holder
+        code = self.people.invite(wanted.name.strip(), owner=wanted.owner, made_by=holder)
         links = {one.name: one.link.replace("{code}", code) or one.identity for one in usable}
         return JSONResponse({"code": code, "expiresIn": CODE_SECONDS, "links": links})
 

@@ -7,6 +7,7 @@ from hub.core.agent.events import ToolFinished, TurnEnded, TurnPaused, TurnStart
 from hub.core.config.settings import ConfigChanged
 from hub.core.dispatch.approvals import ApprovalDecided
 from hub.core.hub import Hub
+from hub.core.policy.revocation import AccessEnded
 from hub.core.store.outbox import Queued
 from hub.features.channels.access import Access
 from hub.features.channels.admission import Admission
@@ -39,7 +40,8 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     access = Access(settings, people, chat_store)
     callers = Senders(settings, access, chat_store)
     contacts = hub.provide(Contacts(settings, access, people, chat_store, outbox))
-    linking = Linking(settings, people, chat_store, outbox, access, callers, contacts)
+    linking = Linking(settings, events, people, chat_store, outbox, access, callers, contacts)
+    events.subscribe(AccessEnded, lambda ended: people.revoke_codes(ended.holder))
     hub.policy.chat_blocks.append(access.narrowing)
     hub.policy.owner_checks.append(access.is_still_owner)
     hub.commands.add(*AccessCommands(people).all())

@@ -51,7 +51,7 @@ class AccessCommands:
         say = caller.principal.say
         if caller.address.group:
             raise HubError(say(STRINGS["invite.private_only"]))
-        code = self.people.invite(name[:60], owner=False)
+        code = self.people.invite(name[:60], owner=False, made_by=caller.principal.holder)
         return say(STRINGS["invite.code"], code=code)
 
     async def _activation(self, text: str, caller: Caller) -> str:

@@ -23,7 +23,7 @@ _TYPES = {
 _HEADERS = {
     # Trusted Types with no policy turns every way of parsing a string as markup into an error.
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
         "media-src 'self'; connect-src 'self'; frame-src 'self'; frame-ancestors 'none'; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; "
         "trusted-types 'none'"

@@ -12,7 +12,7 @@ from hub.core.api.responses import ApiError
 from hub.core.api.server import Handler, Http, HttpAccess, Who
 from hub.core.config.settings import Settings
 from hub.features.control_page.config import ControlPageKeys
-from hub.features.control_page.sign_in import SignIns
+from hub.features.control_page.sign_in import SignIns, holder_of
 from tools.caller import Language, Principal
 
 
@@ -47,9 +47,10 @@ class PageAuth:
         def admit(request: Request) -> HttpAccess:
             self._check(request)
             request.state.browser = browser
-            return HttpAccess(_owner(language_of(request)))
+            self._sign_ins.note_use(browser, address_of(request))
+            return HttpAccess(_owner(browser, language_of(request)))
 
-        return HttpAccess(_owner("en"), admit=admit)
+        return HttpAccess(_owner(browser, "en"), admit=admit)
 
     def _check(self, request: Request) -> None:
         self._settings.refresh()
@@ -88,8 +89,14 @@ def language_of(request: Request) -> Language:
     return "zh" if request.headers.get("accept-language", "").startswith("zh") else "en"
 
 
-def _owner(language: Language) -> Principal:
-    return Principal(surface="web", sender="owner", owner=True, language=language)
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def _owner(browser: int, language: Language) -> Principal:
+    return Principal(
+        surface="web", sender="owner", owner=True, language=language, credential=holder_of(browser)
+    )
 
 
 def _is_known(host: str, names: set[str]) -> bool:

@@ -1,4 +1,4 @@
-"""What the chat view shows beside the transcript: delivered messages and waiting calls."""
+"""What the chat view shows beside the transcript: turns, delivered messages and waiting calls."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +7,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from hub.core.agent.turn_queue import TurnQueue
+from hub.core.agent.turns import Turn
 from hub.core.api.files import Files
+from hub.core.api.responses import number
 from hub.core.api.server import Http
 from hub.core.api.tool_calls import describe
 from hub.core.dispatch.approvals import Approvals
@@ -16,7 +18,9 @@ from hub.core.store.outbox import Outgoing
 from hub.core.store.sessions import Sessions
 from tools.caller import LOCAL
 
-_MOST_MESSAGES = 100
+_PAGE = 100
+_STOP_BUTTON = "local:stop:"
+"""How the key begins of a /stop that the page's button sent."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,11 @@ class Conversation:
     files: Files
 
     async def __call__(self, request: Request) -> Response:
+        """`offset` pages back through `messages` and `turns`."""
         key = self.http.caller(request, request.query_params.get("session")).session
-        session, messages = self.sessions.get(key), self._delivered(key)
+        offset = number(request, "offset", 0, 10**9)
+        session, messages = self.sessions.get(key), self._delivered(key, offset)
+        turns = self.queue.turns.recent(key, _PAGE, offset)
         forwarded = {message["approvalId"] for message in messages}
         pending = self.approvals.pending()
         own = [approval for approval in pending if approval.request.caller.session == key]
@@ -40,16 +47,38 @@ class Conversation:
                 "title": session.title if session else "",
                 "channel": session.caller.address.channel if session else LOCAL,
                 "busy": self.queue.is_busy(key),
+                "canStop": self.queue.can_stop(key),
                 "messages": messages,
+                "turns": [self._turn(turn) for turn in turns],
+                "drafts": [
+                    {"turn": turn.id, "text": text}
+                    for turn in turns
+                    if (text := self.queue.running.text(turn.id))
+                ],
                 "waiting": [approval.call for approval in own],
                 "approvals": [describe(a) for a in pending if a in own or a.id in forwarded],
             }
         )
 
-    def _delivered(self, key: str) -> list[dict[str, Any]]:
+    def _turn(self, turn: Turn) -> dict[str, Any]:
+        """`said` is what a person typed here, if the transcript does not hold it."""
+        inbound, said = turn.inbound, None
+        typed_here = inbound.from_person and turn.caller.address.channel == LOCAL
+        stored = self.db.one("SELECT 1 FROM messages WHERE turn = ?", turn.id)
+        if typed_here and not stored and not (inbound.key or "").startswith(_STOP_BUTTON):
+            said = {"text": inbound.text, "files": [self.files.describe(f) for f in inbound.files]}
+        return {
+            "id": turn.id,
+            "at": turn.created,
+            "open": turn.state != "ended",
+            "stopped": bool(turn.ending and turn.ending.status == "stopped"),
+            "said": said,
+        }
+
+    def _delivered(self, key: str, offset: int) -> list[dict[str, Any]]:
         """From the outbox, so that a reminder is still there after a reload."""
-        sql = "SELECT * FROM outbox WHERE channel = ? AND chat = ? ORDER BY id DESC LIMIT ?"
-        rows = reversed(self.db.all(sql, LOCAL, key, _MOST_MESSAGES))
+        sql = "SELECT * FROM outbox WHERE channel = ? AND chat = ? ORDER BY id DESC LIMIT ?, ?"
+        rows = reversed(self.db.all(sql, LOCAL, key, offset, _PAGE))
         return [
             {
                 "id": row["id"],

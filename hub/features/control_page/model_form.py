@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -25,24 +24,45 @@ from hub.core.providers.endpoint import entry_name
 from hub.core.tasks import Tasks
 from hub.features.config_editor import config_file
 from hub.features.config_editor.json5_edit import KeyPath
-from hub.features.control_page.auth import PageAuth
+from hub.features.control_page.auth import PageAuth, language_of
 from hub.features.model_check.trial import Trial, sees_pictures, try_model
+from tools.translation import Strings, Text
+
+STRINGS = Strings(__file__)
 
 
 class ModelForm(Body):
-    provider: str = Field(pattern=r"^[a-z0-9._-]{1,64}$")
-    model: str = Field("", max_length=200)
-    base_url: str | None = Field(None, max_length=500)
-    api_key: str | None = Field(None, max_length=2000)
+    provider: str
+    model: str = ""
+    base_url: str | None = None
+    api_key: str | None = None
 
-    def check(self) -> None:
-        if self.api_key and not re.fullmatch(r"[!-~]+", self.api_key):
-            raise HubError("An API key has no spaces or accents. Copy it again.")
-        if self.base_url:
-            try:
-                check_url(self.base_url)
-            except ValueError as error:
-                raise HubError(f"The server address is not right: {error}") from None
+    @classmethod
+    async def read(cls, request: Request) -> "ModelForm":
+        form = await read_body(request, cls, limit=16 * 1024)
+        if problem := form.problem():
+            raise HubError(problem.render(language_of(request)))
+        return form
+
+    def problem(self) -> Text | None:
+        """What to type instead. The config's own errors would name its keys."""
+        if not re.fullmatch(r"[a-z0-9._-]{1,64}", self.provider):
+            return STRINGS["form.provider"]
+        if len(self.model) > 200 or not self.model.isprintable() or "${" in self.model:
+            return STRINGS["form.model"]
+        if self.api_key and not re.fullmatch(r"[!-~]{1,2000}", self.api_key):
+            return STRINGS["form.key"]
+        if self.base_url and not _is_address(self.base_url.strip()):
+            return STRINGS["form.address"]
+        return None
+
+
+def _is_address(url: str) -> bool:
+    try:
+        check_url(url)
+    except ValueError:
+        return False
+    return len(url) <= 500 and not re.search(r"\s|\$\{", url)
 
 
 class ModelChooser:
@@ -58,15 +78,15 @@ class ModelChooser:
         gate.route("POST", "/api/page/model/cancel", self._cancel)
 
     async def _names(self, request: Request) -> Response:
-        form = await read_body(request, ModelForm)
+        form = await ModelForm.read(request)
         settings = await asyncio.to_thread(self._as_it_would_be, form)
         endpoint = Catalog(settings).describe(f"{form.provider}/any").endpoint
         return JSONResponse({"models": await model_names(endpoint)})
 
     async def _choose(self, request: Request) -> Response:
-        form = await read_body(request, ModelForm)
+        form = await ModelForm.read(request)
         if not form.model:
-            raise HubError("Name a model.")
+            raise HubError(STRINGS["form.model"].render(language_of(request)))
         async with self._saving:
             self._stop_testing()
             before = self._chosen()
@@ -117,7 +137,6 @@ class ModelChooser:
         return trial, not trial.model.vision_is_known and await sees_pictures(trial.model)
 
     def _as_it_would_be(self, form: ModelForm) -> Settings:
-        form.check()
         with tempfile.TemporaryDirectory(dir=self._home.keys) as folder:
             copy = Home(Path(folder))
             config_file.write(copy.config, loading.read_text(self._settings.path))

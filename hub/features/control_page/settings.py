@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from typing import Any
+from zoneinfo import available_timezones
 
 from pydantic import Field
 from starlette.requests import Request
@@ -10,13 +11,16 @@ from starlette.responses import JSONResponse, Response
 
 from hub.core.api.responses import Body, read_body
 from hub.core.config.settings import Settings
+from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.core.store.database import Database
 from hub.features.config_editor import config_file
 from hub.features.config_editor.json5_edit import KeyPath
-from hub.features.control_page.auth import PageAuth
+from hub.features.control_page.auth import PageAuth, language_of
 from hub.features.control_page.model_form import ModelChooser
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 DONE = "first_run_done"
 
 
@@ -37,6 +41,8 @@ class PageSettings:
 
     async def _timezone(self, request: Request) -> Response:
         zone = (await read_body(request, ZoneForm)).timezone
+        if zone not in await asyncio.to_thread(available_timezones):
+            raise HubError(STRINGS["form.zone"].render(language_of(request)))
         change: dict[KeyPath, Any] = {("agents", "defaults", "userTimezone"): zone}
         await asyncio.to_thread(config_file.change, self.settings.path, self.home.env, change)
         self.settings.refresh()

@@ -4,55 +4,84 @@ import hashlib
 import secrets
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
+from hub.core.bus.events import Events
+from hub.core.policy.revocation import AccessEnded
 from hub.core.store.database import Database, StorageError
 
 LINK_SECONDS = 15 * 60
 IDLE_SECONDS = 30 * 86400
-_SEEN_STEP = 3600
+_SEEN_STEP = 60
 
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-class SignIns:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._links: dict[str, float] = {}
+def holder_of(browser: int) -> str:
+    return f"browser:{browser}"
 
-    def new_code(self) -> str:
+
+class _Link(NamedTuple):
+    expires: float
+    made_by: str
+
+
+class SignIns:
+    def __init__(self, db: Database, events: Events) -> None:
+        self._db = db
+        self._events = events
+        self._links: dict[str, _Link] = {}
+        events.subscribe(AccessEnded, self._revoke_links)
+
+    def new_code(self, made_by: str = "") -> str:
         now = time.time()
-        self._links = {digest: end for digest, end in self._links.items() if end > now}
+        self._links = {digest: link for digest, link in self._links.items() if link.expires > now}
         code = secrets.token_urlsafe(16)
-        self._links[_digest(code)] = now + LINK_SECONDS
+        self._links[_digest(code)] = _Link(now + LINK_SECONDS, made_by)
         return code
 
-    def redeem(self, code: str, label: str) -> str | None:
+    def redeem(self, code: str, label: str, address: str) -> str | None:
         """The new browser's token, unless the code is wrong, used or too old."""
-        now = time.time()
-        if self._links.get(_digest(code), 0) < now:
+        now, link = time.time(), self._links.get(_digest(code))
+        if link is None or link.expires < now:
             return None
         token = secrets.token_urlsafe(32)
         self._db.execute("DELETE FROM browsers WHERE seen < ?", now - IDLE_SECONDS)
-        self._db.insert("browsers", token=_digest(token), label=label[:80], created=now, seen=now)
+        self._db.insert(
+            "browsers",
+            token=_digest(token),
+            label=label[:80],
+            address=address,
+            created=now,
+            seen=now,
+        )
         del self._links[_digest(code)]
         return token
 
     def browser(self, token: str) -> int | None:
-        now = time.time()
-        sql = "SELECT id, seen FROM browsers WHERE token = ? AND seen > ?"
-        row = self._db.one(sql, _digest(token), now - IDLE_SECONDS)
-        if row and now - row["seen"] > _SEEN_STEP:
-            # On a full disk the page must still open, to say so.
-            with suppress(StorageError):
-                self._db.execute("UPDATE browsers SET seen = ? WHERE id = ?", now, row["id"])
+        sql = "SELECT id FROM browsers WHERE token = ? AND seen > ?"
+        row = self._db.one(sql, _digest(token), time.time() - IDLE_SECONDS)
         return row["id"] if row else None
 
+    def note_use(self, browser: int, address: str) -> None:
+        now = time.time()
+        sql = "SELECT 1 FROM browsers WHERE id = ? AND address = ? AND seen > ?"
+        if not self._db.one(sql, browser, address, now - _SEEN_STEP):
+            # On a full disk the page must still open, to say so.
+            with suppress(StorageError):
+                sql = "UPDATE browsers SET seen = ?, address = ? WHERE id = ?"
+                self._db.execute(sql, now, address, browser)
+
     def browsers(self) -> list[dict[str, Any]]:
-        sql = "SELECT id, label, created, seen FROM browsers WHERE seen > ? ORDER BY id"
+        sql = "SELECT id, label, address, created, seen FROM browsers WHERE seen > ? ORDER BY id"
         return [dict(row) for row in self._db.all(sql, time.time() - IDLE_SECONDS)]
 
     def sign_out(self, browser: int) -> None:
         self._db.execute("DELETE FROM browsers WHERE id = ?", browser)
+        self._events.publish(AccessEnded(holder_of(browser)))
+
+    def _revoke_links(self, ended: AccessEnded) -> None:
+        links = self._links.items()
+        self._links = {digest: link for digest, link in links if link.made_by != ended.holder}

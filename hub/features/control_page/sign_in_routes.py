@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 
 from hub.core.api.responses import ApiError, Body, read_body
 from hub.core.rate_limit import RateLimit
-from hub.features.control_page.auth import PageAuth, language_of
+from hub.features.control_page.auth import PageAuth, address_of, language_of
 from hub.features.control_page.sign_in import LINK_SECONDS, SignIns
 from tools.translation import Strings
 
@@ -41,8 +41,9 @@ class SignInRoutes:
             "That link works once. For a new one, or for another device, run: nodehub open"
         )
 
-    async def _link(self, _: Request) -> Response:
-        ending, network = f"/#sign-in={self.sign_ins.new_code()}", self.network_url()
+    async def _link(self, request: Request) -> Response:
+        code = self.sign_ins.new_code(request.state.access.principal.holder)
+        ending, network = f"/#sign-in={code}", self.network_url()
         return JSONResponse(
             {
                 "url": (network or self.local_url) + ending,
@@ -53,12 +54,12 @@ class SignInRoutes:
 
     async def _redeem(self, request: Request) -> Response:
         body = await read_body(request, Redemption, limit=1024)
-        peer = request.client.host if request.client else ""
+        peer = address_of(request)
         if self._wrong.is_spent(peer):
             raise ApiError(
                 429, "rate_limited", STRINGS["sign_in.too_many"].render(language_of(request))
             )
-        token = self.sign_ins.redeem(body.code, body.label)
+        token = self.sign_ins.redeem(body.code, body.label, peer)
         if token is None:
             self._wrong.allow(peer)
             raise ApiError(

@@ -11,7 +11,6 @@ from hub.core.api.chat import ChatRoutes
 from hub.core.api.chat_completions import CompletionRoutes
 from hub.core.api.files import Files
 from hub.core.api.responses import ApiError, number
-from hub.core.api.running_turns import RunningTurns
 from hub.core.api.tool_calls import ToolRoutes
 from hub.core.hub import Hub
 from hub.core.status import Health
@@ -26,10 +25,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     )
     tools.install()
     hub.policy.chat_blocks.append(tools.denials)
-    under_way = RunningTurns(hub.events)
-    ChatRoutes(
-        http, hub.events, hub.outbox, hub.sessions, files, hub.agent, under_way, hub.audit
-    ).install()
+    ChatRoutes(http, hub.events, hub.outbox, hub.sessions, files, hub.agent, hub.audit).install()
     CompletionRoutes(
         http,
         settings,

@@ -43,7 +43,7 @@ class Pairing:
         self._greet = greet
         self._wrong: dict[str, dict[bytes, float]] = {}
 
-    def invite(self, typed: str | None = None) -> Invitation:
+    def invite(self, typed: str | None = None, made_by: str = "") -> Invitation:
         """Opens a new code, or one that a node shows. Raises ApiError."""
         try:
             code = new_code() if typed is None else parse_code(typed)
@@ -54,8 +54,9 @@ class Pairing:
         invitation = Invitation(secrets.token_hex(8), code, time.time() + LIFETIME_SECONDS)
         with self._db.transaction():
             self._db.execute(
-                "INSERT OR REPLACE INTO node_codes (code, id, expires) VALUES (?, ?, ?)",
-                *(code, invitation.id, invitation.expires),
+                "INSERT OR REPLACE INTO node_codes (code, id, expires, made_by)"
+                " VALUES (?, ?, ?, ?)",
+                *(code, invitation.id, invitation.expires, made_by),
             )
             self._db.execute(
                 "DELETE FROM node_codes WHERE expires < ? OR code IN (SELECT code FROM node_codes"
@@ -63,6 +64,9 @@ class Pairing:
                 *(time.time() - KEEP_SPENT_SECONDS, time.time(), MAX_CODES),
             )
         return invitation
+
+    def revoke_codes(self, made_by: str) -> None:
+        self._db.execute("DELETE FROM node_codes WHERE made_by = ? AND node ISNULL", made_by)
 
     def outcome(self, invitation_id: str) -> tuple[str, str | None]:
         """waiting, expired, or paired together with the node's id."""

@@ -88,7 +88,8 @@ class NodeRoutes:
     async def _invite(self, request: Request) -> Response:
         from hub.features.nodes.node_package import join_line
 
-        invitation = self.pairing.invite((await read_body(request, TypedCode)).code)
+        typed = (await read_body(request, TypedCode)).code
+        invitation = self.pairing.invite(typed, request.state.access.principal.holder)
         install = await asyncio.to_thread(join_line, self.links.direct_url, invitation.code)
         return JSONResponse(self.describe(invitation) | {"install": install})
 

@@ -12,6 +12,7 @@ from hub.core.bus.embedded_broker import EmbeddedBroker
 from hub.core.config.settings import ConfigChanged
 from hub.core.errors import HubError
 from hub.core.hub import Hub
+from hub.core.policy.revocation import AccessEnded
 from hub.core.status import Health
 from hub.features.nodes.addresses import HubAddresses
 from hub.features.nodes.brokers import Brokers
@@ -54,6 +55,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     )
 
     events.subscribe(ConfigChanged, lambda _: brokers.recheck_logins())
+    events.subscribe(AccessEnded, lambda ended: pairing.revoke_codes(ended.holder))
     events.subscribe(NodeEvent, brokers.follow)
     routes = NodeRoutes(nodes, pairing, links, announcer, authority)
     routes.install(hub.http)

@@ -59,6 +59,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.policy.switched_off.append(switched_off)
     hub.commands.add(Command("run", STRINGS["help.run"], _run, usage="COMMAND"))
     hub.events.subscribe(SessionStopped, lambda stopped: jobs.stop_session(stopped.session))
+    hub.agent.background_work.append(jobs.running_for)
     hub.tasks.spawn(journal.report_cut_off())
     hub.tasks.spawn(_remove_unused(settings.sandboxes))
     try:

@@ -42,13 +42,18 @@ class Reports:
             self._halt(delegated)
         return stopped
 
+    def children(self, session: str) -> list[DelegatedRun]:
+        """The sub-agents at work for a session."""
+        return [
+            delegated
+            for delegated in self.runs.running()
+            if ":subagent:" in delegated.session
+            and session in (delegated.origin, delegated.asker.session)
+        ]
+
     def stop_children(self, event: SessionStopped) -> None:
-        for delegated in self.runs.running():
-            if ":subagent:" in delegated.session and event.session in (
-                delegated.origin,
-                delegated.asker.session,
-            ):
-                self.queue.stop(delegated.session)
+        for delegated in self.children(event.session):
+            self.queue.stop(delegated.session)
 
     async def _follow(self, delegated: DelegatedRun) -> None:
         state: State

@@ -75,6 +75,7 @@ async function open() {
   const signedOut = () => {
     session.abort();
     delete localStorage.token;
+    sessionStorage.clear(); // Drafts.
     for (const box of document.querySelectorAll("dialog")) box.close();
     fill(root, signIn(problem));
   };

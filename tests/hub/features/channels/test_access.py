@@ -7,6 +7,7 @@ from hub.core.errors import ConfigError
 from tests.support.chatting import echo, report, settle, start_on
 from tests.support.discord import SERVER, FakeDiscord
 from tests.support.model import call
+from tests.support.programs import eventually
 from tests.support.telegram import FakeTelegram
 
 ANN, BOB, EVE, GROUP = FakeTelegram.ann, FakeTelegram.bob, FakeTelegram.eve, FakeTelegram.group
@@ -317,3 +318,32 @@ async def test_a_mistake_in_config_names_its_fix(start_hub, config, advice):
         load(home.config, home.env)
 
     assert advice in str(error.value)
+
+
+async def test_unlinking_an_owner_ends_their_invitations_and_requests(start, telegram):
+    hub = await start(commands={"ownerAllowFrom": []})
+    await telegram.say(EVE, await new_code(hub, owner=True))
+    await telegram.hears("Linked.")
+    await telegram.say(EVE, "/invite Bob")
+    code = (await telegram.hears("Have them send")).text.split()[4]
+    await telegram.say(EVE, "/run touch made")
+    await telegram.hears("Approval needed")
+
+    await hub.http.post("/channels/unlink", json={"who": f"telegram:{EVE}"})
+    await telegram.say(BOB, code)
+
+    await telegram.hears("no longer valid")
+    assert (await report(hub))["people"] == [] and await hub.approvals() == []
+
+
+async def test_stop_says_that_it_dropped_a_waiting_message(start, telegram, model):
+    hub = await start(tools={"exec": {"mode": "full"}})
+    model.script(call("exec", command="sleep 600", yieldMs=120_000))
+    await telegram.say(ANN, "work")
+    await telegram.hears("sleep 600")
+    await telegram.say(ANN, "and then this")
+    await eventually(lambda: len(hub.core.agent.turns.open()) == 2)
+
+    await telegram.say(ANN, "/stop")
+
+    await telegram.hears("dropped without an answer: 1")

@@ -51,7 +51,7 @@ async def test_text_streams_and_a_running_call_shows_until_it_is_stopped(
     await expect(page.locator(".prose em")).to_have_text(["wait"])
     await expect(page.locator(".tool.running summary")).to_contain_text("sleep 600")
     await page.get_by_role("button", name="Stop").click()
-    await expect(page.locator(".tool.failed")).to_be_visible()
+    await expect(page.locator(".tool.stopped")).to_be_visible()
     await expect(page.get_by_role("button", name="Stop")).to_be_hidden()
 
 

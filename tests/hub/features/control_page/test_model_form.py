@@ -1,6 +1,7 @@
 import asyncio
 import io
 
+import pytest
 from PIL import Image
 from playwright.async_api import expect
 
@@ -98,3 +99,22 @@ async def test_a_test_is_cancelled_and_pictures_arrive_or_the_page_says_why_not(
     await expect(page.locator(".reply")).to_have_text("OK")
     assert model.requests[-1].images == [picture.getvalue()]
     await expect(page.get_by_text("cannot see pictures")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "advice"),
+    [
+        ("model", {"provider": "custom", "model": "m", "baseUrl": "localhost:8080"}, "http://"),
+        ("model", {"provider": "custom", "model": "m", "baseUrl": "http://a b/v1"}, "http://"),
+        ("model", {"provider": "My Server", "model": "m"}, "列表"),
+        ("model", {"provider": "test", "model": "m" * 201}, "qwen3"),
+        ("timezone", {"timezone": "Mars/Base"}, "城市"),
+    ],
+)
+async def test_a_bad_address_or_name_is_answered_with_what_to_type(start_hub, path, body, advice):
+    hub = await start_hub()
+
+    reply = await hub.http.post(f"/api/page/{path}", json=body, headers={"Accept-Language": "zh"})
+
+    message = reply.json()["error"]["message"]
+    assert reply.status_code == 400 and advice in message and "请" in message

@@ -7,6 +7,7 @@ import pytest
 from hub.features.control_page import sign_in
 from hub.features.control_page.sign_in_routes import WRONG_LINKS_PER_MINUTE
 from tests.support.pages import sign_in_link
+from tests.support.programs import eventually
 
 
 @pytest.fixture
@@ -117,3 +118,29 @@ async def test_open_prints_a_link_and_a_qr_code_without_a_screen(hub):
     assert "▄" in printed.out
     link = re.search(r"https://hub.example/#sign-in=\S+", printed.out)[0]
     assert (await redeem(hub, link)).status_code == 200
+
+
+async def test_signing_out_ends_the_browsers_links_streams_and_turns(hub, model):
+    gone, kept = await signed_in(hub), await signed_in(hub)
+
+    async def make(browser):
+        link = (await hub.http.post("/api/page/links", headers=browser)).json()["localUrl"]
+        code = (await hub.http.post("/api/nodes/pair", headers=browser)).json()["id"]
+        return link, f"/api/nodes/pair/{code}"
+
+    (link, pairing), (kept_link, kept_pairing) = await make(gone), await make(kept)
+    await hub.http.post("/api/chat", json={"text": "/run touch made"}, headers=gone)
+    await eventually(hub.approvals)
+
+    async with hub.follow() as events:
+        async with hub.http.stream("GET", "/api/chat/events", headers=gone) as stream:
+            assert (await hub.http.delete("/api/page/browsers/1", headers=gone)).is_success
+            await stream.aread()
+        hub.core.outbox.tell_owner("The door is open")
+        await eventually(lambda: "The door is open" in [event.get("text") for event in events])
+
+    assert (await redeem(hub, link)).status_code == 403
+    assert (await hub.http.get(pairing)).json()["state"] == "expired"
+    assert await hub.approvals() == []
+    assert (await redeem(hub, kept_link)).status_code == 200
+    assert (await hub.http.get(kept_pairing)).json()["state"] == "waiting"

@@ -1,5 +1,6 @@
 import asyncio
 
+import psutil
 import pytest
 
 from tests.support.callers import OUTSIDERS, notices, person, says, uses, write
@@ -145,3 +146,26 @@ async def test_a_sandboxed_session_cannot_run_commands_through_the_main_one(star
 
     assert {"exec", "read"}.isdisjoint(model.requests[0].tools)
     assert "memory_search" in model.requests[0].tools
+
+
+@pytest.mark.parametrize("wait", [0, 60])
+async def test_stop_ends_what_a_message_began_and_spares_the_other_chats_own_work(
+    start_hub, model, wait
+):
+    hub = await start_hub(tools={"exec": {"mode": "full"}})
+    model.script(call("exec", command="sleep 601", background=True), "Started.")
+    await hub.chat("start a server", session="other")
+    model.script(call("exec", command="echo $$ > pid; exec sleep 600", yieldMs=120_000), "Mine.")
+    message = {"sessionKey": "agent:main:other", "message": "work", "timeoutSeconds": wait}
+    sending = asyncio.create_task(hub.call("session_send", **message))
+    pid_file = hub.workspace / "pid"
+    pid = int(await eventually(lambda: pid_file.exists() and pid_file.read_text()))
+    await hub.http.post("/api/chat", json={"text": "my own question", "session": "other"})
+
+    assert "Stopped." in await hub.chat("/stop")
+
+    await eventually(lambda: not psutil.pid_exists(pid))
+    await hub.hears("Mine.", session="other")
+    await sending
+    other = (await hub.http.get("/api/page/chat?session=other")).json()
+    assert other["canStop"] and not (await hub.http.get("/api/page/chat")).json()["canStop"]

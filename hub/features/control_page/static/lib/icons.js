@@ -21,6 +21,7 @@ const PATHS = {
   phone: `${box(7, 2.5, 10, 19)}M11 18h2`,
   play: "M7 4.5v15L19 12z",
   plus: "M12 5v14M5 12h14",
+  question: `${circle(12, 12, 9)}M9.5 9.5a2.5 2.5 0 1 1 3.7 2.2Q12 12.4 12 13.5M12 16.5v.1`,
   screen: `${box(3, 4, 18, 12)}M12 16v4M8 20h8`,
   send: "M12 19V5M6 11l6-6 6 6",
   settings: `M4 7h8M18 7h2M4 17h2M12 17h8${circle(15, 7, 3)}${circle(9, 17, 3)}`,

@@ -59,7 +59,7 @@ export function dialog(title, content, { wide = false } = {}) {
   const box = h(
     wide ? "dialog.wide" : "dialog",
     { "aria-label": title, onclose: () => box.remove() },
-    h(".stack", {}, h(".row.fixed", {}, h("h2.grow", {}, title), close), content),
+    h(".stack", {}, h(".row.fixed", {}, h("h2.grow", { title }, title), close), content),
   );
   document.body.append(box);
   box.showModal();

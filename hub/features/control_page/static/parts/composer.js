@@ -2,7 +2,7 @@ import { upload } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { button, iconButton, toast } from "../lib/ui.js";
-import { SUGGESTED } from "./suggestion.js";
+import { SUGGESTED, takeSuggestion } from "./suggestion.js";
 
 const MAX_FILES = 10;
 const MAX_MB = 32;
@@ -10,8 +10,25 @@ const touch = matchMedia("(pointer: coarse)").matches;
 
 export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 
-export function composer({ onSend, onStop, askSight, signal }) {
+/** The files that wait in each chat. Unlike its text, they do not outlast a reload. */
+const attached = new Map();
+
+function chip(file, remove) {
+  const control = button(h("span", {}, file.name), remove, { style: ".chip", symbol: "close" });
+  control.title = file.name;
+  if (file.type.startsWith("image/")) {
+    const src = URL.createObjectURL(file);
+    const free = () => URL.revokeObjectURL(src);
+    const preview = h("img", { src, alt: "", onload: free, onerror: () => preview.remove() });
+    control.prepend(preview);
+  }
+  return control;
+}
+
+export function composer({ chat, onSend, onStop, askSight, signal }) {
+  const draft = `draft:${chat}`;
   let files = [];
+  let stopsOnEscape = false;
   // The key stays until the hub has the message, so sending again after an error cannot repeat it.
   let key = randomId();
   const chips = h(".files.row");
@@ -21,15 +38,16 @@ export function composer({ onSend, onStop, askSight, signal }) {
 
   const edited = () => {
     key = randomId();
-    sessionStorage.draft = input.value;
+    if (input.value) sessionStorage[draft] = input.value;
+    else delete sessionStorage[draft];
     input.style.height = "auto";
     input.style.height = `${input.scrollHeight}px`;
   };
   const setFiles = (list) => {
     files = list;
     key = randomId();
-    const chip = (file) => button(file.name, () => setFiles(files.filter((other) => other !== file)), { symbol: "close" });
-    fill(chips, files.map(chip));
+    attached.set(chat, files);
+    fill(chips, files.map((file) => chip(file, () => setFiles(files.filter((other) => other !== file)))));
   };
   // The note stays after sending, since it explains the answer.
   const warnIfBlind = async () => {
@@ -58,13 +76,14 @@ export function composer({ onSend, onStop, askSight, signal }) {
   const send = iconButton("send", t("send"), submit, ".primary");
   const stop = Object.assign(iconButton("stop", t("stop"), onStop, ".danger"), { hidden: true });
 
-  input.value = sessionStorage.draft ?? "";
+  input.value = takeSuggestion() ?? sessionStorage[draft] ?? "";
+  setFiles(attached.get(chat) ?? []);
   requestAnimationFrame(edited);
   input.addEventListener("input", edited);
   input.addEventListener("keydown", (event) => {
     // Enter also confirms a word in a Chinese input method; Safari reports that only as code 229.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Escape" && !stop.hidden) stop.click();
+    if (event.key === "Escape" && stopsOnEscape && !event.repeat) stop.click();
     if (event.key !== "Enter" || event.shiftKey || touch) return;
     event.preventDefault();
     send.click();
@@ -81,12 +100,16 @@ export function composer({ onSend, onStop, askSight, signal }) {
   };
   for (const type of ["dragover", "drop"]) addEventListener(type, dropped, { signal });
   const suggested = () => {
-    input.value = sessionStorage.draft;
+    input.value = takeSuggestion();
     edited();
     input.focus();
   };
   addEventListener(SUGGESTED, suggested, { signal });
 
   const box = h(".box", {}, iconButton("attach", t("attach_files"), () => picker.click()), input, stop, send);
-  return { element: h(".composer.stack", {}, chips, blind, picker, box), setBusy: (busy) => (stop.hidden = !busy) };
+  const showStop = (shown, { onEscape }) => {
+    stop.hidden = !shown;
+    stopsOnEscape = onEscape;
+  };
+  return { element: h(".composer.stack", {}, chips, blind, picker, box), showStop };
 }

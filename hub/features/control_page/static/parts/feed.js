@@ -1,17 +1,14 @@
 // Draws a timeline, and the reply that is still streaming.
 import { h } from "../lib/dom.js";
+import { settle } from "../lib/gestures.js";
 import { t } from "../lib/i18n.js";
-import { icon } from "../lib/icons.js";
 import { showMarkdown } from "../lib/markdown.js";
-import { approvalCard, visible } from "./approval.js";
+import { approvalCard } from "./approval.js";
+import { canvasTap, chatEvent } from "./chat-event.js";
 import { attachments } from "./files.js";
+import { toolCall } from "./tool-call.js";
 
-const MARKS = {
-  running: [null, t("running")],
-  waiting: ["clock", t("waiting_for_approval")],
-  done: ["check", t("done")],
-  failed: ["close", t("failed")],
-};
+const MARKS = { cut_short: t("stopped_here"), dropped: t("dropped_by_stop") };
 const PHASES = {
   loading: t("loading_the_model"),
   reading: t("reading_the_conversation"),
@@ -19,21 +16,6 @@ const PHASES = {
   writing: t("writing"),
 };
 const NEAR_END_PX = 80;
-
-function toolCall({ tool, line, state, text, files }) {
-  const [symbol, label] = MARKS[state];
-  const words = visible(line);
-  const summary = h(
-    "summary",
-    {},
-    symbol ? icon(symbol) : h(".spinner"),
-    h("span.unseen", {}, label),
-    h("strong", {}, tool),
-    h("code", {}, words.startsWith(tool) ? words.slice(tool.length).replace(/^:? */, "") : words),
-  );
-  const details = h("details", {}, summary, h(".stack", {}, h("pre", {}, words), h("pre", {}, text)));
-  return h(`.tool.stack.${state}`, {}, details, attachments(files));
-}
 
 export class Feed {
   #drawn = new Map();
@@ -65,9 +47,19 @@ export class Feed {
   }
 
   stream(turn, piece) {
+    this.#write(turn, (text) => text + piece);
+  }
+
+  /** For a tab that polls: the whole of what is being written, in place of its pieces. */
+  setDrafts(drafts) {
+    for (const draft of this.#drafts) draft.complete ||= !drafts.some(({ turn }) => turn === draft.turn);
+    for (const { turn, text } of drafts) this.#write(turn, () => text);
+  }
+
+  #write(turn, change) {
     let draft = this.#drafts.find((open) => open.turn === turn && !open.complete);
     if (!draft) this.#drafts.push((draft = { turn, text: "", element: h(".message.prose") }));
-    draft.text += piece;
+    draft.text = change(draft.text);
     showMarkdown(draft.element, draft.text);
     this.#arrange();
   }
@@ -92,6 +84,10 @@ export class Feed {
     const drawn = items.map((item) => [item.key, this.#drawn.get(item.key) ?? this.#draw(item, replaces)]);
     this.#drawn = new Map(drawn);
     this.#drafts = this.#drafts.filter((draft) => !replaces.includes(draft));
+    const requests = (list) => list.filter(({ kind }) => kind === "approval").map(({ key }) => key);
+    if (String(requests(items)) !== String(requests(this.#items))) {
+      for (const key of requests(items)) settle(this.#drawn.get(key));
+    }
     this.#items = items;
     this.#working.hidden = !busy || items.some(({ state }) => state === "running");
     this.#arrange();
@@ -100,12 +96,15 @@ export class Feed {
   #draw(item, drafts) {
     if (item.kind === "tool") return toolCall(item);
     if (item.kind === "approval") return approvalCard(item.approval, this.onAnswered);
+    if (item.kind === "tap") return canvasTap(item);
+    if (item.kind === "note" || item.kind === "automatic") return chatEvent(item);
     const files = attachments(item.files);
-    if (item.kind === "user") return h(".message.user.stack", {}, files, item.text && h("p", {}, item.text));
+    const mark = item.mark && h("span.small.muted", {}, MARKS[item.mark]);
+    if (item.kind === "user") return h(".message.user.stack", {}, files, item.text && h("p", {}, item.text), mark);
     // Keeping the streamed element spares a flash of unformatted text.
     const streamed = drafts.find(({ text }) => text.trim() === item.text.trim())?.element;
     const words = item.text && showMarkdown(streamed ?? h(".prose"), item.text);
-    return h(`.message.stack.${item.kind}`, {}, words, files);
+    return h(`.message.stack.${item.kind}`, {}, words, files, mark);
   }
 
   /** Moves only what is out of place, so that focus, selection and open details stay. */

@@ -41,7 +41,7 @@ export function modelForm(hub, onSaved) {
   const known = [...HOSTED, ...SELF_HOSTED];
   const own = [...new Set([current, ...Object.keys(hub.providers)])].filter((name) => !isIn(known, name));
   const provider = select([...own.map((name) => [name, name]), ...known], current, { name: "provider" });
-  const baseUrl = h("input", { name: "baseUrl", type: "url" });
+  const baseUrl = h("input", { name: "baseUrl", inputmode: "url", autocapitalize: "none", spellcheck: "false" });
   const region = h("select", { name: "region" });
   const apiKey = h("input", { name: "apiKey", type: "password", autocomplete: "off" });
   const model = h("input", { name: "model", value: rest.join("/"), required: true, list: "models", autocomplete: "off", autocapitalize: "none" });

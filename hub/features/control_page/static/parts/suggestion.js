@@ -2,11 +2,19 @@ import { t } from "../lib/i18n.js";
 import { button } from "../lib/ui.js";
 
 export const SUGGESTED = "suggested";
+let chosen;
+
+/** The words of the suggestion that was just chosen, once. */
+export function takeSuggestion() {
+  const text = chosen;
+  chosen = undefined;
+  return text;
+}
 
 /** A request that opens the chat with its words typed in, ready to send. */
 export function suggestion(text) {
   const open = () => {
-    sessionStorage.draft = text;
+    chosen = text;
     dispatchEvent(new Event(SUGGESTED));
     if (!location.hash.startsWith("#/chat")) location.hash = "#/chat";
   };

@@ -1,32 +1,44 @@
-// Merges a session's transcript, the hub's messages to it and unsent turns into one ordered list.
+// Merges a session's transcript, the hub's messages to it and its turns into one ordered list.
 // Each item has a `key` that changes whenever it must be drawn again.
 
-function fromTranscript(entries, replies, waiting) {
+function toolCall(call, at, result, waiting) {
+  let state = waiting.includes(call.call) ? "waiting" : "running";
+  if (result) state = result.state === "running" ? "background" : result.state;
+  return { kind: "tool", key: `${call.call}:${state}`, at, state, ...call, result };
+}
+
+function fromTranscript(entries, replies, stopped, waiting) {
   const results = new Map(entries.map((entry) => [entry.answers, entry]));
   return entries.flatMap((entry) => {
-    const { at, turn, text, files } = entry;
-    if (entry.role === "user") return [{ kind: "user", key: `entry:${entry.id}`, at, text, files }];
+    const { at, turn, text, files, source } = entry;
+    const key = `entry:${entry.id}`;
+    if (entry.role === "user") return [{ kind: source === "person" ? "user" : source, key, at, text, files }];
     if (entry.role === "tool") return [];
     // The delivered reply stands for the model's last words: it may add a remark to them.
-    const repeated = !entry.calls.length && replies.has(turn);
-    const words = text && !repeated ? [{ kind: "reply", key: `entry:${entry.id}`, at, text, files }] : [];
-    const calls = entry.calls.map((call) => {
-      const result = results.get(call.call);
-      const state = result ? (result.failed ? "failed" : "done") : waiting.includes(call.call) ? "waiting" : "running";
-      return { kind: "tool", key: `${call.call}:${state}`, at, state, ...call, text: result?.text, files: result?.files ?? [] };
-    });
-    return [...words, ...calls];
+    const repeated = !entry.calls.length && replies.get(turn)?.text;
+    const mark = !entry.calls.length && stopped.has(turn) && "cut_short";
+    const words = text && !repeated ? [{ kind: "reply", key: `${key}:${mark}`, at, text, files, mark }] : [];
+    return [...words, ...entry.calls.map((call) => toolCall(call, at, results.get(call.call), waiting))];
   });
 }
 
-export function timeline({ entries, messages, approvals, waiting, sent }) {
+/** A slash command never enters the transcript, and a queued message has not yet. */
+function fromTurns(turns, entries, replies) {
+  const stored = new Set(entries.map(({ turn }) => turn));
+  return turns
+    .filter(({ id, said }) => said && !stored.has(id))
+    .map(({ id, at, said, open, stopped }) => {
+      const mark = stopped && "dropped";
+      // It belongs after the turn that it was waiting behind.
+      const behind = stopped ? entries.findLast(({ turn }) => turn && turn < id)?.at : replies.get(id)?.at;
+      return { ...said, kind: "user", key: `sent:${id}:${mark}`, mark, at: open ? Infinity : Math.max(at, behind ?? 0) };
+    });
+}
+
+export function timeline({ entries, messages, turns, approvals, waiting, since }) {
   const replies = new Map(messages.filter(({ kind }) => kind === "reply").map((reply) => [reply.turn, reply]));
   const shown = new Set(entries.flatMap(({ files }) => files.map(({ path }) => path)));
-  const stored = new Set(entries.map(({ turn }) => turn));
-  // A slash command never enters the transcript, and a queued message has not yet.
-  const unstored = sent
-    .filter(({ turn }) => !stored.has(turn))
-    .map((said) => ({ ...said, kind: "user", key: `sent:${said.turn}`, at: replies.get(said.turn)?.at ?? Infinity }));
+  const stopped = new Set(turns.filter((turn) => turn.stopped).map(({ id }) => id));
   const delivered = messages
     .filter(({ approvalId }) => !approvalId)
     .map((message) => ({
@@ -36,6 +48,6 @@ export function timeline({ entries, messages, approvals, waiting, sent }) {
       files: message.files.filter(({ path }) => !shown.has(path)),
     }));
   const requests = approvals.map((approval) => ({ kind: "approval", key: `approval:${approval.id}`, approval }));
-  const items = [...fromTranscript(entries, replies, waiting), ...unstored, ...delivered];
-  return [...items.sort((a, b) => a.at - b.at || 0), ...requests];
+  const items = [...fromTranscript(entries, replies, stopped, waiting), ...fromTurns(turns, entries, replies), ...delivered];
+  return [...items.filter(({ at }) => at >= since).sort((a, b) => a.at - b.at || 0), ...requests];
 }

@@ -1,14 +1,16 @@
-import { api, listen, watch } from "../lib/api.js";
+import { api, pause, watch } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { relative, t } from "../lib/i18n.js";
+import { listenWhileInUse } from "../lib/single-stream.js";
 import { button, dialog, iconButton } from "../lib/ui.js";
 import { canvasPanel } from "../parts/canvas-panel.js";
 import { composer, randomId } from "../parts/composer.js";
 import { Feed } from "../parts/feed.js";
+import { History, PAGE } from "../parts/history.js";
 import { firstRequests } from "../parts/suggestion.js";
 import { timeline } from "../parts/timeline.js";
 
-const PAGE = 100;
+const POLL_MS = 1500;
 const addressOf = (session) => `#/chat/${encodeURIComponent(session)}`;
 const choice = (session, title, about) =>
   h("a.button.choice", { href: addressOf(session), onclick: (event) => event.target.closest("dialog").close() }, h("span", {}, title), h("span.small.muted", {}, about));
@@ -50,41 +52,47 @@ const welcome = (hub) =>
 export function chat({ hub, part, signal }) {
   const session = part || "main";
   const query = new URLSearchParams({ session });
-  const entries = new Map();
-  const sent = [];
-  let complete = false;
+  const fetchChat = (offset) => api(`/api/page/chat?${query}&offset=${offset}`);
+  const fetchTranscript = (offset) => api(`/api/transcript?${query}&limit=${PAGE}&offset=${offset}`);
+  const entries = new History(async (offset) => (await fetchTranscript(offset)).messages, ({ state }) => state === "running");
+  const messages = new History(async (offset) => (await fetchChat(offset)).messages);
+  const turns = new History(async (offset) => (await fetchChat(offset)).turns, ({ open }) => open);
+  const lists = [messages, turns, entries];
+  let asking = false;
 
-  const fetchEntries = async (offset) => {
-    const { messages } = await api(`/api/transcript?${query}&limit=${PAGE}&offset=${offset}`);
-    if (messages.length < PAGE) complete = true;
-    for (const entry of messages) entries.set(entry.id, entry);
-  };
   const load = async () => {
     const replaces = feed.completeDrafts;
     // In this order, a reply is never shown without the calls that led to it.
-    const state = await api(`/api/page/chat?${query}`);
-    await fetchEntries(0);
-    return { ...state, replaces, count: [entries.size, sent.length] };
+    const state = await fetchChat(0);
+    const news = [await messages.fetchNew(state.messages), await turns.fetchNew(state.turns), await entries.fetchNew()];
+    return { ...state, replaces, news, counts: lists.map(({ items }) => items.length) };
   };
   const draw = (state) => {
-    const ordered = [...entries.values()].sort((a, b) => a.id - b.id);
-    const since = complete ? 0 : ordered[0].at;
-    const messages = state.messages.filter(({ at }) => at >= since);
-    const items = timeline({ ...state, messages, entries: ordered, sent });
-    feed.show(items, state);
+    lists.forEach((list, index) => list.add(state.news[index]));
+    const since = Math.max(...lists.map((list) => list.since));
+    const items = timeline({ ...state, since, entries: entries.items, messages: messages.items, turns: turns.items });
+    if (!isLive()) feed.setDrafts(state.drafts);
+    feed.show(items, { busy: state.busy, replaces: isLive() ? state.replaces : feed.completeDrafts });
+    asking = state.approvals.length > 0;
     greeting.hidden = items.length > 0;
-    earlier.hidden = complete;
+    earlier.hidden = !since;
     title.textContent = state.main ? t("main_chat") : state.title || t("new_chat");
-    writer.setBusy(state.busy || state.waiting.length > 0);
+    writer.showStop(state.canStop, { onEscape: state.busy || state.waiting.length > 0 });
     writer.element.hidden = state.channel !== "local";
     elsewhere.hidden = !writer.element.hidden;
     elsewhere.textContent = t("reply_on_channel", state);
   };
-  const onSend = async ({ text, files, key }) => {
-    const { turn } = await api("/api/chat", { session, text, key, files });
-    if (!sent.some((said) => said.turn === turn)) sent.push({ turn, text, files });
+  const post = async (message) => {
+    await api("/api/chat", { session, ...message });
     feed.toEnd();
     refresh();
+  };
+  // By this key the hub knows the button from a typed /stop, which is shown as a message.
+  const onStop = () => post({ text: "/stop", key: `stop:${randomId()}` });
+  const showEarlier = () => Promise.all(lists.map((list) => list.loadEarlier())).then(refresh);
+  // No event tells that a request was answered elsewhere.
+  const poll = async () => {
+    while (!(await pause(POLL_MS)) && !signal.aborted) if (!document.hidden && (asking || !isLive())) await refresh();
   };
   const onEvent = (event) => {
     if (event.type === "text") return feed.stream(event.turn, event.text);
@@ -92,6 +100,7 @@ export function chat({ hub, part, signal }) {
     if (event.type !== "message") feed.progress();
     if (event.type === "ready") feed.completeDraft();
     else if (event.turn) feed.completeDraft(event.turn);
+    if (event.type === "ready") canvas.update(false);
     if (event.type === "tool_finished" && event.tool === "canvas") canvas.update(event.status === "done");
     refresh();
   };
@@ -99,13 +108,14 @@ export function chat({ hub, part, signal }) {
   const title = h("h1.grow", {}, t("chat"));
   const greeting = welcome(hub);
   const elsewhere = h("p.composer.center.muted", { hidden: true });
-  const earlier = h(".center.more", { hidden: true }, button(t("show_earlier"), () => fetchEntries(entries.size).then(refresh)));
+  const earlier = h(".center.more", { hidden: true }, button(t("show_earlier"), showEarlier));
   const feed = new Feed({ above: [greeting, earlier], onAnswered: () => refresh() });
   const askSight = () => api(`/api/page/sight?${query}`);
-  const writer = composer({ onSend, onStop: () => api("/api/chat", { session, text: "/stop" }), askSight, signal });
+  const writer = composer({ chat: part || `agent:${hub.defaultAgent}:main`, onSend: post, onStop, askSight, signal });
   const canvas = canvasPanel();
   const refresh = watch(load, draw, signal, 10_000);
-  listen(`/api/chat/events?${query}`, onEvent, signal);
+  const isLive = listenWhileInUse(`/api/chat/events?${query}`, onEvent, signal);
+  poll();
   canvas.update(false);
 
   const actions = [canvas.opener, iconButton("clock", t("past_chats"), () => pastChats(hub)), iconButton("plus", t("new_chat"), () => newChat(hub))];

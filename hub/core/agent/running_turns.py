@@ -1,4 +1,4 @@
-"""What running turns have shown so far, for a page that is opened in the middle of one."""
+"""What running turns have shown so far, for a watcher who comes late and for a Stop."""
 
 from dataclasses import dataclass, field
 
@@ -28,6 +28,10 @@ class RunningTurns:
                 if reply.progress:
                     events.append(reply.progress)
         return events
+
+    def text(self, turn: int) -> str:
+        """What the turn has streamed and not yet stored."""
+        return "".join(self._replies[turn].pieces) if turn in self._replies else ""
 
     def _note(self, event: TurnEvent) -> None:
         if isinstance(event, TextStreamed):
