@@ -6,6 +6,7 @@ const box = (x, y, width, height) =>
 
 const PATHS = {
   attach: "M17 7v9a5 5 0 0 1-10 0V6.5a3.3 3.3 0 0 1 6.6 0V16a1.6 1.6 0 0 1-3.2 0V8",
+  ban: `${circle(12, 12, 9)}M5.6 5.6l12.8 12.8`,
   bolt: "M13.5 3 5 13.5h6L10.5 21 19 10.5h-6z",
   camera: `M5 7h2.5L9 4.5h6L16.5 7H19q2 0 2 2v8q0 2-2 2H5q-2 0-2-2V9q0-2 2-2z${circle(12, 12.5, 3.3)}`,
   canvas: `${box(3, 4, 18, 16)}M8 16v-3M12 16V8M16 16v-5`,

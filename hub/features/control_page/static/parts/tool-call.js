@@ -13,7 +13,7 @@ const MARKS = {
   waiting: ["clock", t("waiting_for_approval")],
   done: ["check", t("done")],
   failed: ["close", t("failed")],
-  refused: ["shield", t("call_refused")],
+  refused: ["ban", t("call_refused")],
   stopped: ["stop", t("call_stopped")],
   unknown: ["question", t("call_unknown")],
 };
