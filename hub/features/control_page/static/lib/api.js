@@ -3,6 +3,7 @@ import { language, t } from "./i18n.js";
 
 export const SIGNED_OUT = "signed-out";
 const RETRY_MS = 1500;
+const STUCK_MS = 10_000;
 
 export async function request(path, { body, method = body ? "POST" : "GET", signal } = {}) {
   const headers = { "Accept-Language": language };
@@ -36,15 +37,26 @@ export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 export function watch(load, draw, signal, everyMs = 2000) {
   let shown;
   let newest = 0;
-  const refresh = async () => {
+  let answered = 0;
+  let loading;
+  let next;
+  const update = async () => {
     const mine = ++newest;
     const data = await load().catch(() => undefined); // The frame reports a hub that is away.
     // The minute is part of the picture, so that "5 minutes ago" moves on.
     const picture = JSON.stringify([data, new Date().getMinutes()]);
-    if (data === undefined || signal.aborted || mine !== newest || picture === shown) return;
+    if (data === undefined || signal.aborted || mine < answered) return;
+    answered = mine;
+    if (picture === shown) return;
     shown = picture;
     draw(data);
   };
+  // However many ask during a load, one more load follows it.
+  const refresh = () =>
+    (next ??= Promise.race([loading?.catch(() => {}), pause(STUCK_MS)]).then(() => {
+      next = undefined;
+      return (loading = update());
+    }));
   document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
   (async () => {
     await refresh();
