@@ -29,7 +29,10 @@ ENDINGS = [state for state in STATES if state != "running"]
 UNITS = ["day", "hour", "minute", "second"]
 # What follows the fixed start of each key that the code puts together.
 COMPUTED = {
-    "agent": {"call.": ["failed", "stopped", "unknown"]},
+    "agent": {
+        "call.": ["failed", "stopped", "unknown"],
+        "not_run.": ["denied", "expired", "cancelled"],
+    },
     "dispatch": {"state.": ["approved", "denied", "cancelled"], "request.origin.": get_args(Kind)},
     "sessions": {
         "state.": STATES,

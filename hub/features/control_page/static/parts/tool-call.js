@@ -9,19 +9,19 @@ import { attachments } from "./files.js";
 
 const MARKS = {
   running: [null, t("running")],
-  background: [null, t("call_in_background")],
+  background: [null, t("in_the_background")],
   waiting: ["clock", t("waiting_for_approval")],
   done: ["check", t("done")],
   failed: ["close", t("failed")],
   refused: ["ban", t("call_refused")],
-  stopped: ["stop", t("call_stopped")],
-  unknown: ["question", t("call_unknown")],
+  stopped: ["stop", t("stopped")],
+  unknown: ["question", t("outcome_unknown")],
 };
 // These calls' results are instructions for the model.
 const NOT_RUN = {
   denied: [t("call_denied"), t("call_denied_hint")],
   expired: [t("call_expired"), t("call_expired_hint")],
-  cancelled: [t("call_stopped"), t("call_cancelled_hint")],
+  cancelled: [t("stopped"), t("call_cancelled_hint")],
 };
 
 function output({ id, text, length }) {
