@@ -54,6 +54,6 @@ def what_next(turn: Sequence[Message], *, has_tools: bool) -> str:
         return ""
     if not has_tools:
         return "\n\nNow tell me in plain words what you did or found, going by that result."
-    if turn[-1].failed:
+    if turn[-1].state == "failed":
         return "\n\nThat failed. Make a better call, or tell the person that it failed, and why."
     return "\n\nDo the next step. If there is none, tell the person the result in plain words."

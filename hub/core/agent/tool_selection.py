@@ -108,7 +108,8 @@ class ToolSelector:
         self, caller: Caller, model: Model, chosen: dict[str, ToolSchema], turn: Sequence[Message]
     ) -> bool:
         """A weak model answers well only where it has no tools to call."""
-        if is_repeating(turn):
+        # It would otherwise ask the owner again, or repeat what may already have happened.
+        if is_repeating(turn) or turn[-1].state in ("refused", "stopped", "unknown"):
             return True
         message = Utterance(turn[0].text)
         if caller.principal.via or turn[0].files or not message.is_whole:
@@ -118,7 +119,7 @@ class ToolSelector:
         worked = _worked(turn)
         is_cut = tokens.in_message(turn[-1]) > model.window // 4
         return (
-            not (turn[-1].failed or is_cut or message.has_later_steps)
+            not (turn[-1].state == "failed" or is_cut or message.has_later_steps)
             and {call.name for call in worked} == chosen.keys()
             and all(map(self._tools.short_forms, chosen))
             and all(_is_used_up(tool, worked) for tool in chosen.values())
@@ -237,7 +238,7 @@ class ToolSelector:
 
 def _worked(turn: Sequence[Message]) -> list[ToolCall]:
     calls = {call.key: call for message in turn for call in message.calls}
-    return [calls[m.answers] for m in turn if m.answers in calls and not m.failed]
+    return [calls[m.answers] for m in turn if m.answers in calls and m.state in ("done", "running")]
 
 
 def _is_used_up(tool: ToolSchema, calls: Sequence[ToolCall]) -> bool:

@@ -174,6 +174,19 @@ async def test_a_turn_keeps_its_tools_and_a_change_is_not_made_twice(home, model
     assert house.states["light.kitchen"][0] == "off"
 
 
+async def test_a_failure_may_be_mended_but_a_refusal_is_only_reported(start_hub, model):
+    hub = await start_hub(
+        **window(model), tools={"exec": {"mode": "allowlist", "allowlist": ["ls *"]}}
+    )
+    model.script(call("exec", command="ls nowhere"), call("exec", command="touch it"), "No.")
+
+    assert await hub.chat("Run ls") == "No."
+
+    _, failed, refused = model.requests
+    assert ("exec" in failed.tools, "That failed" in failed.last_result) == (True, True)
+    assert refused.tools == []
+
+
 async def test_the_plain_arguments_of_short_forms_work(home, house):
     dimmed = await home.call("home_call", service="light.turn_on", entity="floor lamp", value="30%")
     await home.call("home_call", service="climate.set_temperature", entity="thermostat", value=22)
