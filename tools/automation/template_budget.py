@@ -41,7 +41,8 @@ def spend(value: T, times: int = 1) -> T:
     """Charges for going through all of `value`."""
     level: list[Any] = [value]
     while level:
-        work, below = 0, []
+        work = 0
+        below: list[Any] = []
         for each in level:
             if isinstance(each, str):
                 work += len(each) * times

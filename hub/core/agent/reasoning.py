@@ -24,8 +24,9 @@ CODE = (
 )
 """A Markdown code block or span."""
 _MARKUP = re.compile(
-    rf"(?P<code>{CODE})|(?P<open>{_OPEN})|(?P<close>{_CLOSE})|(?P<final>{_FINAL})"
-    rf"|(?P<note>\[Situation:(?=\n))|(?P<wrapper>{_WRAPPER})",
+    r"(?=[`~<\[◁]|(?m:^)[ \t])"  # Trying every alternative at every letter is much slower.
+    rf"(?:(?P<code>{CODE})|(?P<open>{_OPEN})|(?P<close>{_CLOSE})|(?P<final>{_FINAL})"
+    rf"|(?P<note>\[Situation:(?=\n))|(?P<wrapper>{_WRAPPER}))",
     re.I,
 )
 _ENDS = {
@@ -43,6 +44,8 @@ _SENTENCE_GOES_ON = re.compile(r"[ \t]+[a-z(\u4e00-\u9fff]|[,.;:)?，。、；�
 _NAMED_AS_A_TAG = re.compile(r" (?:tags?|tokens?|blocks?|is an?|is the)\b| ?(?:标签|标记)")
 _BETWEEN_TWO_TAGS = re.compile(r" ?(?:and|or|和|与|或|/|、|…+|\.\.\.)? ?")
 _LOOK_AHEAD = 8
+# Only a model that is stuck in a loop writes more. The rest of its reply stays as it is.
+_MOST_TAGS = 2000
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,12 @@ class _Reader:
         self._next_end: dict[str, re.Match[str] | None] = {}
 
     def read(self) -> Reading:
-        at = 0
-        while tag := _MARKUP.search(self._reply, max(at, self._from)):
+        at, left = 0, _MOST_TAGS * any(sign in self._reply for sign in "<[◁")
+        while left and (tag := _MARKUP.search(self._reply, max(at, self._from))):
             at = tag.end()
             if tag.lastgroup == "code":
                 continue
+            left -= 1
             if self._is_undecided(tag):
                 self._cut(tag.start(), len(self._reply))
             elif tag.lastgroup in ("open", "note"):

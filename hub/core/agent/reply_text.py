@@ -16,11 +16,14 @@ _TOKEN = (
     rf"(?<![A-Za-z0-9])(?<![A-Za-z0-9]_)(?:{_SPELLINGS})"
     r"(?![a-z0-9@=]|_[A-Za-z0-9]|[A-Z]{2}|[.-][a-z])"
 )
-_ANY_TOKEN = re.compile(_TOKEN)
+_ANY_TOKEN = re.compile(f"(?=[NHRnhr]){_TOKEN}")
+# Past this many, a model is stuck in a loop, and its tokens are taken out wherever they stand.
+_MOST_WEIGHED = 1000
 _DRESSED = re.compile(
-    rf"(?P<block>(?m:^```\w{{0,12}}\n\s{{0,12}}(?:{_TOKEN})\s{{0,12}}```))"
+    rf"(?=[NHRnhr{_DRESS}]|(?m:^)[ \t])"
+    rf"(?:(?P<block>(?m:^```\w{{0,12}}\n\s{{0,12}}(?:{_TOKEN})\s{{0,12}}```))"
     rf"|(?P<token>(?P<dress>[{_DRESS}]{{0,6}})(?P<word>{_TOKEN})[{_DRESS}.!。！]{{0,8}})"
-    rf"|(?P<code>{reasoning.CODE})"
+    rf"|(?P<code>{reasoning.CODE}))"
 )
 _ONLY_A_LABEL = re.compile(
     r"(?:json|text|final|answer|reply|response|action|status|result|output|message|回复|[\W_])*",
@@ -51,6 +54,9 @@ def for_person(text: str) -> str | None:
         return text
     if len(text) < 200 and _ONLY_A_LABEL.fullmatch(_ANY_TOKEN.sub("", text)):
         return None
+    if len(_ANY_TOKEN.findall(text)) > _MOST_WEIGHED:
+        rest = _ANY_TOKEN.sub("", text).strip()
+        return rest if any(map(str.isalnum, rest)) else None
     kept, at, all_is_well = [], 0, False
     for found in _DRESSED.finditer(text):
         if found["block"] or (found["token"] and _is_meant(found, max(at, found.start() - 20))):

@@ -43,8 +43,9 @@ _LONGEST_PYTHON = 100_000
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 _MARKER = re.compile(
-    rf"(?P<marker>(?:(?m:^)|(?<=[.!?:。！？：])) ?(?:{_OPEN}|(?=<function=)|(?m:^)```tool_c\w+))"
-    rf"|{CODE}"
+    r"(?=[`~<\[]|(?m:^)[ \t]| [<\[])"  # Trying every alternative at every letter is much slower.
+    rf"(?:(?P<marker>(?:(?m:^)|(?<=[.!?:。！？：])) ?(?:{_OPEN}|(?=<function=)|(?m:^)```tool_c\w+))"
+    rf"|{CODE})"
 )
 _CALLED = re.compile(
     rf"""\s*+\[?\s*+(?:\{{\s*+["']name["']\s*:\s*["']|<function=|call:|(?:print\()?"""
