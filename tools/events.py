@@ -25,6 +25,8 @@ class NodeEvent:
     kind: str
     """paired, renamed, removed, online, offline, battery, motion, or a node's own kind."""
     data: Mapping[str, Any] = field(default_factory=dict)
+    former_ids: tuple[str, ...] = ()
+    """Those of the nodes that this one has replaced."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import html
+import time
 from typing import Literal
 
 from pydantic import Field
@@ -18,6 +19,7 @@ from node_client.capabilities.contract import (
 from node_client.capabilities.host import POWERSHELL, System
 from node_client.capabilities.programs import run_program
 
+LATE_SECONDS = 60
 # Both scripts get the text as data, so no title can become code.
 _APPLESCRIPT = """on run argv
 display notification (item 2 of argv) with title (item 1 of argv)
@@ -41,6 +43,14 @@ class NotifyParams(Params):
     body: str = Field("", max_length=10_000)
     priority: Literal["passive", "active", "timeSensitive"] = "active"
     delivery: Literal["system", "overlay", "auto"] = "auto"
+    sent_at: int | None = Field(None, ge=0, lt=2**43)
+    """Milliseconds since 1970, for a notification that waited."""
+
+    def dated_body(self) -> str:
+        if self.sent_at is None or time.time() - self.sent_at / 1000 < LATE_SECONDS:
+            return self.body
+        sent = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.sent_at / 1000))
+        return f"{self.body} ({sent})".strip()
 
 
 def _print_notice(title: str, body: str) -> None:
@@ -61,13 +71,13 @@ class Notify(Capability):
     async def notify(self, args: NotifyParams) -> Reply:
         if not (args.title or args.body).strip():
             raise NodeError("INVALID_PARAMS", "A notification needs a 'title' or a 'body'.")
-        title = args.title or "nodehub"
+        title, body = args.title or "nodehub", args.dated_body()
         try:
-            await self._show(title, args.body, args.priority)
+            await self._show(title, body, args.priority)
         except NodeError as error:
             if args.delivery == "system":
                 raise NodeError("NOTIFY_UNAVAILABLE", error.message) from None
-            await asyncio.to_thread(_print_notice, title, args.body)
+            await asyncio.to_thread(_print_notice, title, body)
             note = f"It was only printed on the node's own output. {error.message}"
             return Reply({"shown": "console", "note": note})
         return Reply({"shown": "system"})

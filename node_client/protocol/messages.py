@@ -82,6 +82,8 @@ class Challenge(WireMessage):
 class HubTime(WireMessage):
     type: Literal["time"] = "time"
     now: Time
+    name: str | None = None
+    """What the hub calls the node today."""
 
 
 class Ping(WireMessage):

@@ -19,7 +19,9 @@ def clean_name(name: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise ValueError("A node's name cannot hold control characters.")
     if not folded(name) or len(name) > MAX_NAME_LENGTH:
-        raise ValueError(f"A node's name has 1 to {MAX_NAME_LENGTH} visible characters.")
+        raise ValueError(
+            f"A node's name has 1 to {MAX_NAME_LENGTH} visible characters, such as Kitchen."
+        )
     return name
 
 

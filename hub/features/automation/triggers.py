@@ -73,7 +73,7 @@ def is_wanted_origin(trigger: Trigger, value: object) -> bool:
 
 def is_about(trigger: Trigger, event: NodeEvent) -> bool:
     if trigger.node_id:
-        return trigger.node_id == event.node_id
+        return trigger.node_id in (event.node_id, *event.former_ids)
     return trigger.subject.casefold() in {"*", event.node_id, event.name.casefold()}
 
 

@@ -8,15 +8,18 @@ import base64
 import hashlib
 import re
 from functools import cache
+from html import unescape
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from hub.core.api.page_strings import strings_script
 
 STATIC = Path(__file__).with_name("static")
-_SANDBOX = (
-    "sandbox allow-scripts allow-forms; default-src 'none'; form-action 'none'; base-uri 'none'"
-)
+_SANDBOX = "sandbox allow-scripts allow-forms"
+_NOTHING = "default-src 'none'; form-action 'none'; base-uri 'none'"
+_LINK = re.compile(r"""href=(?:"([^"<>]{1,2000})"|'([^'<>]{1,2000})')""")
+MAX_LINKS = 500
 
 
 @cache
@@ -38,7 +41,8 @@ def viewer_policy(host: str) -> str:
     # Browsers disagree on what 'self' is in a sandbox, and a proxy may have rewritten the host.
     hub = f"'self' {host}" if re.fullmatch(r"[\w.:-]+", host) else "'self'"
     return (
-        f"{_SANDBOX}; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        f"{_SANDBOX} allow-popups allow-popups-to-escape-sandbox; {_NOTHING}; "
+        f"script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         f"connect-src {hub}; frame-src {hub}"
     )
 
@@ -52,11 +56,17 @@ def content_document(html: str) -> str:
     )
 
 
+def written_links(html: str) -> list[str]:
+    """The addresses that stand in the content itself. The viewer opens these without asking."""
+    return [unescape(found[1] or found[2]) for found in islice(_LINK.finditer(html), MAX_LINKS)]
+
+
 def content_policy(site: str) -> str:
     address = urlsplit(site)
     host = address.netloc.rpartition("@")[2].encode("idna").decode() if site else ""
     framed = f"; frame-src {address.scheme}://{host}" if re.fullmatch(r"[\w.:-]+", host) else ""
     return (
-        f"{_SANDBOX}; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; "
-        f"img-src data: blob:; media-src data: blob:; font-src data:{framed}"
+        f"{_SANDBOX}; {_NOTHING}; script-src 'unsafe-inline' 'unsafe-eval'; "
+        "style-src 'unsafe-inline'; img-src data: blob:; media-src data: blob:; "
+        f"font-src data:{framed}"
     )

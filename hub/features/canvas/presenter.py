@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from hub.features.canvas.documents import content_document, content_policy
+from hub.features.canvas.links import Links, node_holder
 from hub.features.canvas.store import Canvas, CanvasStore
+from hub.features.canvas.viewers import Viewers
 from tools.caller import Call, Record
 from tools.contract import File, ToolError
 from tools.protocols import Media
@@ -33,11 +35,15 @@ class Presenter:
     def __init__(
         self,
         store: CanvasStore,
+        links: Links,
+        viewers: Viewers,
         media: Media,
         settings: CurrentSettings,
         link: Callable[[str], str],
     ) -> None:
         self._store = store
+        self._links = links
+        self._viewers = viewers
         self._media = media
         self._settings = settings
         self._link = link
@@ -48,10 +54,19 @@ class Presenter:
         self, call: Call, name: str, html: str | None, title: str, site: str, node: str | None
     ) -> CanvasLink:
         canvas = self._store.present(call, name, html, title, site, node)
-        return CanvasLink(path=canvas.path, link=self._link(canvas.path))
+        path = self._links.for_chat(canvas, call.caller).path
+        on_node = self._links.for_screen(canvas, node_holder(node)).path if node else ""
+        return CanvasLink(path=path, link=self._link(path), node_path=on_node)
+
+    def shown_on(self, node: str) -> str | None:
+        canvas = self._store.on_node(node)
+        return canvas.name if canvas else None
 
     def hide(self, call: Call, name: str, node: str | None) -> tuple[str, ...]:
-        return self._store.hide(call, name, node)
+        if node is None:
+            return self._store.hide(self._store.named(call, name))
+        self._store.take_off(node)
+        return (node,)
 
     async def snapshot(self, call: Call, name: str) -> File:
         canvas = self._store.named(call, name)
@@ -86,7 +101,7 @@ class Presenter:
 
     async def _from_a_viewer(self, canvas: Canvas, script_id: str) -> ScriptResult | None:
         """A viewer knows what the person has typed or changed."""
-        if not (canvas.visible and self._store.viewers(canvas)):
+        if not (canvas.visible and self._viewers.count(canvas.id)):
             return None
         self._waiting[script_id] = asyncio.get_running_loop().create_future()
         try:

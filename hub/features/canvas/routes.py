@@ -10,9 +10,12 @@ from hub.core.api.responses import ApiError, error_reply, event_stream, read_bod
 from hub.core.api.server import Handler, Http
 from hub.core.errors import HubError
 from hub.features.canvas import documents
+from hub.features.canvas.links import Link, Links
 from hub.features.canvas.presenter import Presenter, ScriptResult
-from hub.features.canvas.store import Canvas, CanvasStore, Update
+from hub.features.canvas.revocation import is_browser
+from hub.features.canvas.store import Canvas, CanvasStore
 from hub.features.canvas.taps import Tap, Taps
+from hub.features.canvas.viewers import Update, Viewers
 
 MAX_VIEWERS = 20
 MAX_TAP_BYTES = 4096
@@ -28,8 +31,18 @@ _GONE = "There is no such canvas, or it is hidden. Ask for it to be presented ag
 
 
 class CanvasRoutes:
-    def __init__(self, http: Http, store: CanvasStore, presenter: Presenter, taps: Taps) -> None:
+    def __init__(
+        self,
+        http: Http,
+        store: CanvasStore,
+        links: Links,
+        viewers: Viewers,
+        presenter: Presenter,
+        taps: Taps,
+    ) -> None:
         self._store = store
+        self._links = links
+        self._viewers = viewers
         self._presenter = presenter
         self._taps = taps
         http.route("GET", "/api/canvases", self._list)
@@ -39,33 +52,50 @@ class CanvasRoutes:
         http.route("POST", "/canvas/{token}/tap", _for_viewer(self._tap), who="public")
         http.route("POST", "/canvas/{token}/result", _for_viewer(self._result), who="public")
 
-    def _canvas(self, request: Request, *, even_hidden: bool = False) -> Canvas:
-        canvas = self._store.by_token(request.path_params["token"])
-        if canvas is None or not (canvas.visible or even_hidden):
+    def _open(self, link: Link | None, *, even_hidden: bool = False) -> tuple[Link, Canvas]:
+        canvas = self._store.get(link.canvas) if link else None
+        if link is None or canvas is None or not (canvas.visible or even_hidden):
             raise ApiError(404, "not_found", _GONE)
-        return canvas
+        return link, canvas
+
+    def _link(self, request: Request) -> Link | None:
+        return self._links.by_token(request.path_params["token"])
 
     async def _list(self, request: Request) -> Response:
-        return JSONResponse({"canvases": [canvas.summary() for canvas in self._store.all()]})
+        holder = request.state.access.principal.holder
+
+        def link_to(canvas: Canvas) -> Link:
+            presenter = canvas.caller
+            known = self._links.find(canvas.id, presenter.principal.holder, presenter.session)
+            if known and not is_browser(holder):
+                return known
+            return self._links.for_screen(canvas.id, holder)
+
+        listed = [canvas.summary(link_to(canvas).path) for canvas in self._store.all()]
+        return JSONResponse({"canvases": listed})
 
     async def _viewer(self, request: Request) -> Response:
-        self._canvas(request, even_hidden=True)
+        """For a link that has ended too, since the viewer says so in the reader's language."""
         policy = documents.viewer_policy(request.headers.get("host", ""))
-        return _document(documents.viewer_document(), policy)
+        return _document(documents.viewer_document(), policy, 200 if self._link(request) else 404)
 
     async def _content(self, request: Request) -> Response:
-        canvas = self._store.by_content_token(request.path_params["token"])
-        if canvas is None or not canvas.visible:
-            raise ApiError(404, "not_found", _GONE)
+        _, canvas = self._open(self._links.by_content_token(request.path_params["token"]))
         html = documents.content_document(self._store.html(canvas))
         return _document(html, documents.content_policy(canvas.site))
 
     async def _events(self, request: Request) -> Response:
-        if self._store.viewers(self._canvas(request, even_hidden=True)) >= MAX_VIEWERS:
+        link, _ = self._open(self._link(request), even_hidden=True)
+        if self._viewers.count(link.canvas) >= MAX_VIEWERS:
             raise ApiError(429, "rate_limited", f"A canvas has at most {MAX_VIEWERS} open views.")
+        content = {"content": f"/canvas-content/{link.content_token}"}
 
         async def updates() -> AsyncIterator[Update | None]:
-            with self._store.watch(self._canvas(request, even_hidden=True)) as viewer:
+            canvas = self._store.get(link.canvas)
+            if canvas is None or self._link(request) is None:
+                return
+            with self._viewers.watch(link) as viewer:
+                viewer.put_nowait(self._store.state(canvas))
                 while True:
                     try:
                         update = await asyncio.wait_for(viewer.get(), KEEP_ALIVE_SECONDS)
@@ -74,22 +104,24 @@ class CanvasRoutes:
                         continue
                     if update is None:
                         return
-                    yield update
+                    yield update | content if update.get("visible") else update
 
         return event_stream(updates())
 
     async def _tap(self, request: Request) -> Response:
-        self._taps.report(self._canvas(request), await read_body(request, Tap, MAX_TAP_BYTES))
+        # The link is looked up last, as it may end while a slow body arrives.
+        tap = await read_body(request, Tap, MAX_TAP_BYTES)
+        self._taps.report(*self._open(self._link(request)), tap)
         return JSONResponse({"ok": True})
 
     async def _result(self, request: Request) -> Response:
-        self._canvas(request)
+        self._open(self._link(request))
         self._presenter.answer(await read_body(request, ScriptResult, 100_000))
         return JSONResponse({"ok": True})
 
 
-def _document(html: str, policy: str) -> Response:
-    return HTMLResponse(html, headers={**_PRIVATE, "Content-Security-Policy": policy})
+def _document(html: str, policy: str, status: int = 200) -> Response:
+    return HTMLResponse(html, status, headers={**_PRIVATE, "Content-Security-Policy": policy})
 
 
 def _for_viewer(handler: Handler) -> Handler:

@@ -51,6 +51,27 @@ def pair(
         print_json(invitation | ({"node": node} if node else {}))
     elif node:
         print(f"Paired the {node['kind']} {visible(node['name'])}.")
+        if node.get("namesake"):
+            _offer_replacement(hub, node)
+
+
+def _offer_replacement(hub: HubClient, node: dict[str, Any]) -> None:
+    earlier = node["namesake"]
+    question = f"Replace the earlier {visible(earlier['name'])}, keeping its name and rules?"
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print(_replacement_hint(node))
+    elif typer.confirm(question):
+        replace(earlier["id"], node["id"])
+    else:
+        hub.request("PATCH", _path(node["id"]), {"keepBoth": True})
+
+
+def _replacement_hint(node: dict[str, Any]) -> str:
+    earlier = node["namesake"]
+    return (
+        f"To let {visible(node['name'])} take over the name and rules of "
+        f"{visible(earlier['name'])}, run: nodehub nodes replace {earlier['id']} {node['id']}"
+    )
 
 
 def _await_node(hub: HubClient, invitation: str, seconds: float) -> Any:
@@ -64,7 +85,7 @@ def _await_node(hub: HubClient, invitation: str, seconds: float) -> Any:
 
 @nodes.callback(invoke_without_command=True)
 def list_nodes(context: typer.Context, as_json: JsonOption = False) -> None:
-    """List paired and nearby nodes; rename or remove one."""
+    """List paired and nearby nodes; rename, replace or remove one."""
     if context.invoked_subcommand:
         return
     listing = HubClient().get("/api/nodes")
@@ -73,6 +94,11 @@ def list_nodes(context: typer.Context, as_json: JsonOption = False) -> None:
         return
     if listing["nodes"]:
         print_table(("Name", "Id", "State", "Kind", "Offers"), map(_row, listing["nodes"]))
+        for node in listing["nodes"]:
+            if why := node["withheld"].get("camera.snap"):
+                print(f"{visible(node['name'])} offers no camera: {visible(why)}")
+            if node.get("namesake"):
+                print(_replacement_hint(node))
     else:
         print("No node is paired. Run `nodehub pair`.")
     if listing["nearby"]:
@@ -111,6 +137,16 @@ def rename(node: NodeArgument, name: Annotated[str, typer.Argument(help="The new
     """Give a node another name."""
     renamed = HubClient().request("PATCH", _path(node), {"name": name})
     print(f"It is now called {visible(renamed['name'])}.")
+
+
+@nodes.command()
+def replace(
+    old: Annotated[str, typer.Argument(help="The name or id of the node to unpair.")],
+    new: Annotated[str, typer.Argument(help="The name or id of the node that takes over.")],
+) -> None:
+    """Unpair a node, and give its name and rules to another."""
+    name = visible(HubClient().post("/api/nodes/replace", {"old": old, "new": new})["name"])
+    print(f"Replaced {name}. Its rules now apply to the new node.")
 
 
 @nodes.command()

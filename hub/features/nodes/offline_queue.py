@@ -17,6 +17,13 @@ ATTEMPT_SECONDS = 10
 _FORGET = "DELETE FROM node_queue WHERE id = ?"
 
 
+def _dated(call: Call) -> Call:
+    """A notification that arrives late shows when it was sent."""
+    if call.command != "system.notify":
+        return call
+    return call.model_copy(update={"params": {"sentAt": now_ms(), **call.params}})
+
+
 class OfflineQueue:
     """Each keeps its id across attempts, so a node that got it already does not act again."""
 
@@ -35,13 +42,20 @@ class OfflineQueue:
                 "so this one was not queued. Bring the node back online.",
                 "QUEUE_FULL",
             )
-        self._store(peer, call)
+        self._store(peer, _dated(call))
         return await self._attempt(peer, call) if peer.online else None
 
     def node_is_there(self, peer: Peer) -> None:
         if peer not in self._flushing and self._waiting(peer):
             self._flushing.add(peer)
             self._tasks.spawn(self._flush(peer))
+
+    def hand_over(self, old: Peer, new: Peer) -> None:
+        self._db.execute(
+            "UPDATE node_queue SET node = ? WHERE node = ?"
+            " AND json_extract(call, '$.command') = 'system.notify'",
+            *(new.id, old.id),
+        )
 
     def prune(self) -> None:
         if expired := self._db.execute("DELETE FROM node_queue WHERE exp <= ?", now_ms()).rowcount:
@@ -67,25 +81,27 @@ class OfflineQueue:
                     log.info("Dropped a call that waited for %s: %s", peer.name, denied)
                     continue
                 try:
-                    if await self._attempt(peer, call) is None:
+                    if await self._attempt(peer, call, waited=True) is None:
                         return
                 except NodeError as error:
                     log.warning("A queued notification failed: %s", error)
         finally:
             self._flushing.discard(peer)
 
-    async def _attempt(self, peer: Peer, call: Call) -> Reply | None:
+    async def _attempt(self, peer: Peer, call: Call, *, waited: bool = False) -> Reply | None:
         self._in_flight.add(call.id)
         try:
             reply = await self._calls.exchange(peer, call, b"", ATTEMPT_SECONDS)
         except NoAnswer:
             return None
         except NodeError as error:
-            if error.code != "NODE_BACKGROUND_UNAVAILABLE":
+            # Once its sender has been told that it is queued, a full page must not lose it.
+            no_room_yet = waited and error.code == "NOTIFY_FULL"
+            if error.code != "NODE_BACKGROUND_UNAVAILABLE" and not no_room_yet:
                 self._db.execute(_FORGET, call.id)
                 raise
             # The node has stored that refusal under the old id.
-            renewed = call.model_copy(update={"id": new_id()})
+            renewed = _dated(call).model_copy(update={"id": new_id()})
             update = "UPDATE node_queue SET id = ?, call = ? WHERE id = ?"
             self._db.execute(update, renewed.id, renewed.model_dump_json(), call.id)
             return None

@@ -119,11 +119,13 @@ class Pairing:
 
     def _admit(self, code: str, request: PairRequest) -> PairAnswer:
         node_id, secret = secrets.token_hex(6), secrets.token_urlsafe(24)
-        name = self._registry.free_name(clean_name(request.name))
+        wanted = clean_name(request.name)
+        name = self._registry.free_name(wanted)
+        namesake = self._registry.namesake(wanted, request.kind)
         welcome = self._greet(node_id, name, request.kind, secret)
         keys, answer = answer_request(code, request, welcome)
         with self._db.transaction():
-            self._registry.store(node_id, name, request.kind, keys, secret)
+            self._registry.store(node_id, name, request.kind, keys, secret, namesake)
             self._db.execute(
                 "UPDATE node_codes SET node = ?, node_key = ?, answer = ? WHERE code = ?",
                 *(node_id, request.key, answer.model_dump_json(), code),

@@ -61,7 +61,7 @@ class Presence:
         transport.client.on_connect(self._ping_all)
 
     def announce(self, peer: Peer, kind: str, data: dict[str, Any] | None = None) -> None:
-        self._events.publish(NodeEvent(peer.id, peer.name, kind, data or {}))
+        self._events.publish(NodeEvent(peer.id, peer.name, kind, data or {}, peer.former_ids))
 
     def ping(self, peer: Peer) -> None:
         pulse = self._pulse(peer)
@@ -104,7 +104,8 @@ class Presence:
         elif opened := self._open(peer, frame):
             match message := opened.message:
                 case wire.Challenge():
-                    self._transport.send(peer, wire.HubTime(id=message.id, now=wire.now_ms()))
+                    answer = wire.HubTime(id=message.id, now=wire.now_ms(), name=peer.name)
+                    self._transport.send(peer, answer)
                 case wire.Status():
                     self._take_status(peer, message)
 

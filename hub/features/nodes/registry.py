@@ -1,6 +1,7 @@
 """The paired nodes: all in memory, and every change written through to the database."""
 
 import itertools
+import json
 import secrets
 import sqlite3
 import time
@@ -32,6 +33,10 @@ class Peer:
         self.always_on = bool(row["always_on"])
         self.reported = bool(row["reported"])
         self.last_seen: float | None = row["last_seen"]
+        self.former_ids: tuple[str, ...] = tuple(json.loads(row["former_ids"]))
+        """Those of the nodes that it has replaced. Rules and jobs may still name them."""
+        self.namesake: str | None = row["namesake"]
+        """The node whose name it asked for, until the owner replaces that or keeps both."""
         keys = Keys.model_validate_json(row["keys"])
         self.sealer, self.opener = Sealer(keys.to_node), Opener(keys.to_hub)
 
@@ -103,7 +108,13 @@ class Registry:
         numbered = (f"{wanted[: MAX_NAME_LENGTH - 6]} {number}" for number in itertools.count(2))
         return next(name for name in itertools.chain([wanted], numbered) if not self._lookup(name))
 
-    def store(self, node_id: str, name: str, kind: str, keys: Keys, secret: str) -> None:
+    def namesake(self, wanted: str, kind: str) -> str | None:
+        peer = self._by_name.get(folded(wanted))
+        return peer.id if peer and peer.kind == kind else None
+
+    def store(
+        self, node_id: str, name: str, kind: str, keys: Keys, secret: str, namesake: str | None
+    ) -> None:
         """Only writes, so that it can share a transaction. `load` then admits the node."""
         self._db.insert(
             "nodes",
@@ -112,6 +123,7 @@ class Registry:
             kind=kind,
             keys=keys.model_dump_json(),
             secret=secret,
+            namesake=namesake,
             declaration="{}",
             paired_at=time.time(),
         )
@@ -128,7 +140,8 @@ class Registry:
             raise NodeError(str(error), "BAD_NAME") from None
         if self._lookup(name) not in (None, peer):
             raise NodeError(f'Another node is called "{name}". Choose another name.', "NAME_TAKEN")
-        self._db.execute("UPDATE nodes SET name = ? WHERE id = ?", name, peer.id)
+        self._db.execute("UPDATE nodes SET name = ?, namesake = NULL WHERE id = ?", name, peer.id)
+        peer.namesake = None
         del self._by_name[folded(peer.name)]
         peer.name, self._by_name[folded(name)] = name, peer
 
@@ -139,6 +152,24 @@ class Registry:
             *(peer.declaration.model_dump_json(), peer.always_on, peer.reported, peer.last_seen),
             peer.id,
         )
+
+    def keep_both(self, peer: Peer) -> None:
+        self._db.execute("UPDATE nodes SET namesake = NULL WHERE id = ?", peer.id)
+        peer.namesake = None
+
+    def replace(self, old: Peer, new: Peer) -> None:
+        former = (*new.former_ids, *old.former_ids, old.id)
+        always_on = old.always_on or new.always_on
+        with self._db.transaction():
+            self._db.execute(
+                "UPDATE nodes SET name = ?, former_ids = ?, always_on = ?, namesake = NULL"
+                " WHERE id = ?",
+                *(old.name, json.dumps(former), always_on, new.id),
+            )
+            self.remove(old)
+        del self._by_name[folded(new.name)]
+        new.name, new.former_ids, new.always_on, new.namesake = old.name, former, always_on, None
+        self._by_name[folded(new.name)] = new
 
     def remove(self, peer: Peer) -> None:
         [farewell] = peer.sealer.seal(topics.WELCOME, Removed())
@@ -157,4 +188,6 @@ class Registry:
         return row["frame"] if row else None
 
     def _lookup(self, name: str) -> Peer | None:
-        return self._by_id.get(folded(name)) or self._by_name.get(folded(name))
+        key = folded(name)
+        successors = (peer for peer in self._by_id.values() if key in peer.former_ids)
+        return self._by_id.get(key) or self._by_name.get(key) or next(successors, None)

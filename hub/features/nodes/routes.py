@@ -18,7 +18,7 @@ from hub.features.nodes.mdns import Announcer
 from hub.features.nodes.pairing import Invitation, Pairing
 from hub.features.nodes.service import Nodes
 from node_client.protocol.handshake import PairRequest
-from tools.nodes.link import NodeError
+from tools.nodes.link import NodeError, NodeInfo
 
 MAX_REQUEST_BYTES = 4096
 _STATUSES = {"UNKNOWN_NODE": 404, "NAME_TAKEN": 409}
@@ -31,6 +31,12 @@ class TypedCode(Body):
 class Changes(Body):
     name: str | None = None
     always_on: bool | None = None
+    keep_both: bool = False
+
+
+class Replacement(Body):
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class NodeRoutes:
         http.route("GET", "/api/nodes", self._list)
         http.route("POST", "/api/nodes/pair", self._invite)
         http.route("GET", "/api/nodes/pair/{id}", self._outcome)
+        http.route("POST", "/api/nodes/replace", self._replace)
         http.route("PATCH", "/api/nodes/{node:path}", self._change)
         http.route("DELETE", "/api/nodes/{node:path}", self._remove)
 
@@ -62,6 +69,10 @@ class NodeRoutes:
             "mdns": self.links.mdns,
             "fingerprint": self.authority.fingerprint if self.links.uses_own_ca else None,
         }
+
+    def _with_namesake(self, node: NodeInfo) -> dict[str, Any]:
+        earlier = self.nodes.namesake(node.id)
+        return node.public() | {"namesake": earlier and {"id": earlier.id, "name": earlier.name}}
 
     async def _pair(self, request: Request) -> Response:
         try:
@@ -82,7 +93,7 @@ class NodeRoutes:
         return Response(self.authority.ca_pem, media_type="application/x-x509-ca-cert")
 
     async def _list(self, _: Request) -> Response:
-        nodes = [node.public() for node in self.nodes.all()]
+        nodes = [self._with_namesake(node) for node in self.nodes.all()]
         return JSONResponse({"nodes": nodes, "nearby": self.announcer.nearby()})
 
     async def _invite(self, request: Request) -> Response:
@@ -97,7 +108,7 @@ class NodeRoutes:
         state, node_id = self.pairing.outcome(request.path_params["id"])
         node = None
         with suppress(NodeError):  # It may have been removed since.
-            node = self.nodes.find(node_id).public() if node_id else None
+            node = self._with_namesake(self.nodes.find(node_id)) if node_id else None
         return JSONResponse({"state": state, "node": node})
 
     async def _change(self, request: Request) -> Response:
@@ -108,7 +119,14 @@ class NodeRoutes:
                 node = self.nodes.rename(node.id, changes.name)
             if changes.always_on is not None:
                 node = self.nodes.set_always_on(node.id, changes.always_on)
+            if changes.keep_both:
+                self.nodes.keep_both(node.id)
         return JSONResponse(node.public())
+
+    async def _replace(self, request: Request) -> Response:
+        asked = await read_body(request, Replacement)
+        with _as_http_errors():
+            return JSONResponse((await self.nodes.replace(asked.old, asked.new)).public())
 
     async def _remove(self, request: Request) -> Response:
         with _as_http_errors():

@@ -21,7 +21,7 @@ from hub.features.nodes.presence import Presence
 from hub.features.nodes.registry import Peer, Registry
 from hub.features.nodes.transport import Transport
 from node_client.protocol.frames import SLOW_LINK_BYTES_PER_SECOND, TooLarge
-from node_client.protocol.messages import Call, Removed, now_ms
+from node_client.protocol.messages import Call, Ping, Removed, now_ms
 from tools.contract import Refused
 from tools.events import NodeEvent
 from tools.nodes.link import NodeError, NodeInfo, Reply
@@ -138,7 +138,30 @@ class Nodes:
         peer = self._registry.named(node)
         previous = peer.name
         self._registry.rename(peer, name)
-        self._presence.announce(peer, "renamed", {"previous": previous})
+        self._renamed(peer, previous)
+        return self._info(peer)
+
+    def namesake(self, node: str) -> NodeInfo | None:
+        """The node that this one may have been paired to replace."""
+        earlier = self._registry.get(self._registry.named(node).namesake or "")
+        return self._info(earlier) if earlier else None
+
+    def keep_both(self, node: str) -> None:
+        self._registry.keep_both(self._registry.named(node))
+
+    async def replace(self, old: str, new: str) -> NodeInfo:
+        """Unpairs `old`. `new` gets its name, its rules and the notifications that wait for it."""
+        gone, peer = self._registry.named(old), self._registry.named(new)
+        if gone is peer:
+            raise NodeError(f'"{old}" and "{new}" are the same node.', "SAME_NODE")
+        await self._say_farewell(gone)
+        if gone.removed or peer.removed:
+            raise NodeError("One of the two has just been removed.", "UNKNOWN_NODE")
+        previous = peer.name
+        self._waiting.hand_over(gone, peer)
+        self._registry.replace(gone, peer)
+        self._cut_off(gone)
+        self._renamed(peer, previous)
         return self._info(peer)
 
     def set_always_on(self, node: str, always_on: bool) -> NodeInfo:
@@ -150,14 +173,24 @@ class Nodes:
 
     async def remove(self, node: str) -> NodeInfo:
         peer = self._registry.named(node)
-        self._transport.send(peer, Removed())
-        await asyncio.sleep(0)  # The message is routed before the login ends.
+        await self._say_farewell(peer)
         if not peer.removed:
             self._registry.remove(peer)
-            self._calls.abandon(peer)
-            self._presence.forget(peer)
-            self._presence.announce(peer, "removed")
+            self._cut_off(peer)
         return self._info(peer)
+
+    async def _say_farewell(self, peer: Peer) -> None:
+        self._transport.send(peer, Removed())
+        await asyncio.sleep(0)  # The message is routed before the login ends.
+
+    def _cut_off(self, peer: Peer) -> None:
+        self._calls.abandon(peer)
+        self._presence.forget(peer)
+        self._presence.announce(peer, "removed")
+
+    def _renamed(self, peer: Peer, previous: str) -> None:
+        self._presence.announce(peer, "renamed", {"previous": previous})
+        self._transport.send(peer, Ping())  # It asks for the time, which comes with its name.
 
     def _info(self, peer: Peer) -> NodeInfo:
         return self._denials.narrow(peer.info())
@@ -198,7 +231,9 @@ class Nodes:
         if len(able or peers) == 1:
             return (able or peers)[0]
         if not able:
-            raise NodeError(f"No node offers {command}. node_list says why not.", "UNAVAILABLE")
+            withheld = [(peer.name, peer.declaration.withheld.get(command or "")) for peer in peers]
+            reasons = [f"{name}: {why.message[:300]}" for name, why in withheld if why]
+            raise NodeError(" ".join([f"No node offers {command}.", *reasons[:5]]), "UNAVAILABLE")
         names = ", ".join(f'"{peer.name}"' for peer in able[:20])
         raise NodeError(f"Say which node: {names}.", "UNKNOWN_NODE")
 

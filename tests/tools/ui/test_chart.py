@@ -44,3 +44,9 @@ def test_any_numbers_are_drawn_inside_the_picture(kind, values):
     heights = re.findall(r'cy="([^"]+)"|V([^"]+)"', svg)
     assert all(0 <= float(a or b) <= 500 for a, b in heights)
     assert len(heights) == sum(value is not None for value in values) or len(values) > 50
+
+
+@pytest.mark.parametrize("kind", ["bar", "line", "pie"])
+def test_values_that_differ_have_labels_that_differ(kind):
+    svg = chart_svg(Chart(type=kind, labels=["a", "b", "c"], values=[12345.2, 12345.8, 12346.4]))
+    assert all(label in svg for label in ("12,345.2", "12,345.8", "12,346.4"))

@@ -3,17 +3,29 @@
 import math
 from collections.abc import Iterator
 from html import escape
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from tools.caller import Record
 
-WIDTH, HEIGHT = 800, 500
-LEFT, RIGHT, TOP, BOTTOM = 80, 780, 50, 440
+TOP, BOTTOM = 50, 440
+LINE = 26
 COLOURS = ("#3b82f6", "#f59e0b", "#10b981", "#ef4444", "#8b5cf6", "#06b6d4", "#ec4899", "#84cc16")
 
 Value = Annotated[float, Field(allow_inf_nan=False, ge=-1e18, le=1e18)]
+
+
+class Layout(NamedTuple):
+    width: int
+    most_labels: int
+    """How many labels fit side by side under a plot."""
+    keys_per_row: int
+    title_size: int
+
+
+WIDE = Layout(width=800, most_labels=12, keys_per_row=8, title_size=24)
+NARROW = Layout(width=400, most_labels=7, keys_per_row=2, title_size=20)
 
 
 class Series(Record):
@@ -55,12 +67,20 @@ class Chart(Record):
         return self
 
 
-def chart_svg(chart: Chart) -> str:
-    parts = _pie(chart) if chart.type == "pie" else _plot(chart)
+def chart_svg(chart: Chart, layout: Layout = WIDE) -> str:
+    if chart.type == "pie":
+        parts = _pie(chart, layout)
+        height = 500 if layout == WIDE else 400 + len(chart.labels) * LINE
+    else:
+        parts = _plot(chart, layout)
+        height = 500 + (len(chart.series) - 1) // layout.keys_per_row * LINE
+    fitting = (layout.width - 10) * 16 / max(_width(chart.title), 1)
+    size = int(max(14, min(layout.title_size, fitting)))
+    title = _text(layout.width / 2, 28, _fit(chart.title, layout.width * 16 / size), size=size)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {layout.width} {height}" role="img" '
         f'aria-label="{escape(chart.title)}" fill="currentColor" font-size="16">'
-        f"{_text(WIDTH / 2, 28, chart.title, size=24)}{''.join(parts)}</svg>"
+        f"{title}{''.join(parts)}</svg>"
     )
 
 
@@ -69,8 +89,19 @@ def _text(x: float, y: float, text: str, anchor: str = "middle", size: int = 16)
     return f"<text {place}>{escape(text)}</text>"
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:,.6g}"
+def _number(value: float, digits: int = 13) -> str:
+    whole = len(f"{abs(value):.0f}") if abs(value) < 1e15 else 0
+    return f"{value:,.{max(digits, whole)}g}"
+
+
+def _digits(values: list[float]) -> int:
+    """The fewest significant digits, from six, with which different values read differently."""
+
+    def readings(digits: int) -> int:
+        return len({_number(value, digits) for value in values})
+
+    different = readings(15)
+    return next(digits for digits in (6, 7, 8, 10, 12, 15) if readings(digits) >= different)
 
 
 def _width(text: str) -> int:
@@ -95,24 +126,26 @@ def _ticks(low: float, high: float) -> list[float]:
     return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
-def _plot(chart: Chart) -> Iterator[str]:
+def _plot(chart: Chart, layout: Layout) -> Iterator[str]:
     values = [value for series in chart.series for value in series.values if value is not None]
     # Bars are read by their length, so they start at zero.
     spread = [*values, 0] if chart.type == "bar" or not values else values
     ticks = _ticks(min(spread), max(spread))
-    left = max(LEFT, 16 + max(_width(_number(tick)) for tick in ticks))
-    slot = (RIGHT - left) / len(chart.labels)
+    digits, right = _digits(values), layout.width * 39 // 40
+    left = max(layout.width // 10, 16 + max(_width(_number(tick)) for tick in ticks))
+    slot = (right - left) / len(chart.labels)
 
     def y(value: float) -> float:
         return BOTTOM - (value - ticks[0]) / (ticks[-1] - ticks[0]) * (BOTTOM - TOP - 16)
 
     for tick in ticks:
-        yield f'<path d="M{left} {y(tick):.1f}H{RIGHT}" stroke="currentColor" opacity=".15"/>'
+        yield f'<path d="M{left} {y(tick):.1f}H{right}" stroke="currentColor" opacity=".15"/>'
         yield _text(left - 8, y(tick) + 5, _number(tick), "end")
-    every = 1 if len(chart.labels) <= 12 else math.ceil(len(chart.labels) / 7)
+    count, most = len(chart.labels), layout.most_labels
+    every = 1 if count <= most else math.ceil(count / (most // 2 + 1))
     for index, label in list(enumerate(chart.labels))[::every]:
         yield _text(left + (index + 0.5) * slot, BOTTOM + 22, _fit(label, slot * every - 4))
-    bar = slot * 0.7 / len(chart.series)
+    bar, readings = slot * 0.7 / len(chart.series), []
     for number, (series, colour) in enumerate(zip(chart.series, COLOURS, strict=False)):
         path, pen = [], "M"
         for index, value in enumerate(series.values):
@@ -127,15 +160,17 @@ def _plot(chart: Chart) -> Iterator[str]:
                 yield f'<circle cx="{x:.1f}" cy="{y(value):.1f}" r="4" fill="{colour}"/>'
             path.append(f"{pen}{x:.1f} {y(value):.1f}")
             pen = "L"
-            if _width(_number(value)) * 0.8 < bar:
-                yield _text(
-                    x, y(value) - 8 if value >= 0 else y(value) + 16, _number(value), size=14
-                )
+            if _width(reading := _number(value, digits)) * 0.8 < slot * 0.85 / len(chart.series):
+                height = y(value) - 8 if value >= 0 else y(value) + 16
+                readings.append(_text(x, height, reading, size=14))
         if chart.type == "line":
             yield _stroke("".join(path), colour, 3)
         if series.name:
-            room = (RIGHT - left) / len(chart.series)
-            yield _key(left + number * room, HEIGHT - 10, _fit(series.name, room - 30), colour)
+            room = (right - left) / min(len(chart.series), layout.keys_per_row)
+            row, column = divmod(number, layout.keys_per_row)
+            yield _key(left + column * room, 490 + row * LINE, _fit(series.name, room - 30), colour)
+    # Last, and outlined in the background's colour, so that no line runs through them.
+    yield f'<g stroke="Canvas" stroke-width="4" paint-order="stroke">{"".join(readings)}</g>'
 
 
 def _stroke(path: str, colour: str, width: float) -> str:
@@ -147,18 +182,21 @@ def _key(x: float, y: float, text: str, colour: str) -> str:
     return swatch + _text(x + 20, y, text, "start")
 
 
-def _pie(chart: Chart) -> Iterator[str]:
+def _pie(chart: Chart, layout: Layout) -> Iterator[str]:
     values = [value or 0 for value in chart.series[0].values]
-    total, passed = sum(values), 0.0
+    total, passed, digits = sum(values), 0.0, _digits(values)
+    # The keys stand beside a wide pie, and under a narrow one.
+    x, y, radius = (240, 270, 200) if layout == WIDE else (200, 210, 160)
+    keys_x, keys_y = (480, 285 - len(values) / 2 * LINE) if layout == WIDE else (30, 410)
     for index, (label, value) in enumerate(zip(chart.labels, values, strict=True)):
         colour = COLOURS[index % len(COLOURS)] + ("88" if index >= len(COLOURS) else "")
         share = value / total * 100
         # A dashed ring, unlike an arc, also draws a slice that is the whole pie.
         yield (
-            f'<circle cx="240" cy="270" r="100" fill="none" stroke="{colour}" stroke-width="200" '
-            f'pathLength="100" stroke-dasharray="{share * 1.02:.3f} 100" '
-            f'stroke-dashoffset="{-passed:.3f}" transform="rotate(-90 240 270)"/>'
+            f'<circle cx="{x}" cy="{y}" r="{radius // 2}" fill="none" stroke="{colour}" '
+            f'stroke-width="{radius}" pathLength="100" stroke-dasharray="{share * 1.02:.3f} 100" '
+            f'stroke-dashoffset="{-passed:.3f}" transform="rotate(-90 {x} {y})"/>'
         )
         passed += share
-        caption = f"{_fit(label, 160)}  {_number(value)} ({share:.0f}%)"
-        yield _key(480, 285 + (index - len(values) / 2) * 26, caption, colour)
+        caption = f"{_fit(label, 160)}  {_number(value, digits)} ({share:.0f}%)"
+        yield _key(keys_x, keys_y + index * LINE, caption, colour)

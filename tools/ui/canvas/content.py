@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from tools.contract import ToolError
-from tools.ui.canvas.chart import Chart, chart_svg
+from tools.ui.canvas.chart import NARROW, Chart, chart_svg
 
 Kind = Literal["html", "svg", "markdown", "chart"]
 
@@ -20,9 +20,19 @@ _PICTURE = (
     "box-sizing:border-box;width:100vw;height:100vh;object-fit:contain}body>svg{padding:2vmin}"
     "</style>"
 )
+# A drawing with no background of its own is nearly always made for white paper.
+_PAPER = "<style>:root{color-scheme:only light}</style>"
+# Shrunk to a phone's width, the wide chart's labels would be too small to read.
+_CHOOSE_CHART = """<script>{
+const wide = document.querySelector("svg");
+const narrow = document.querySelector("template").content.firstChild;
+const phone = matchMedia("(max-width: 640px) and (max-aspect-ratio: 5/4)");
+phone.onchange = () => (phone.matches ? wide.replaceWith(narrow) : narrow.replaceWith(wide));
+phone.onchange();
+}</script>"""
 _PROSE = (
     f"{_BASE}<style>body{{max-width:46rem;margin:0 auto;padding:1rem 1.5rem}}img{{max-width:100%}}"
-    "table{border-collapse:collapse;width:100%}pre{overflow:auto}"
+    "table{border-collapse:collapse;width:100%}pre{overflow:auto}svg,img{background:#fff;color:#000}"
     "th,td{padding:.4rem .8rem;border-bottom:1px solid #8885;text-align:left}</style>"
 )
 
@@ -48,12 +58,15 @@ def as_html(content: str, kind: Kind | None) -> str:
         except (TooMuchMarkup, RecursionError):
             return f"{_PROSE}<pre>{escape(content)}</pre>"
     if kind == "chart":
-        return _PICTURE + chart_svg(_chart(content))
-    return _PICTURE + content if kind == "svg" else content
+        chart = _chart(content)
+        narrow = f"<template>{chart_svg(chart, NARROW)}</template>"
+        return _PICTURE + chart_svg(chart) + narrow + _CHOOSE_CHART
+    return _PICTURE + _PAPER + content if kind == "svg" else content
 
 
 def picture_html(mime: str, base64: str) -> str:
-    return f'{_PICTURE}<img alt="" src="data:{mime};base64,{base64}">'
+    paper = "" if mime == "image/jpeg" else _PAPER
+    return f'{_PICTURE}{paper}<img alt="" src="data:{mime};base64,{base64}">'
 
 
 def site_html(url: str) -> str:

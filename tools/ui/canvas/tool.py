@@ -14,7 +14,17 @@ from pydantic import AliasChoices, Field, WithJsonSchema, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call, Record
-from tools.contract import Ask, File, Params, Refused, Result, ToolError, tool
+from tools.contract import (
+    Ask,
+    File,
+    Params,
+    Refused,
+    Result,
+    ToolError,
+    Unfinished,
+    tool,
+    unreported,
+)
 from tools.nodes.link import NodeInfo, NodeLink
 from tools.protocols import FileRules
 from tools.short_form import Argument, ShortForm
@@ -23,6 +33,7 @@ from tools.web.addresses import AddressRule, web_url
 from tools.web.paging import UNTRUSTED
 from tools.web.settings import CurrentSettings
 
+DEFAULT_NAME = "main"
 MAX_CONTENT_BYTES = 4_000_000
 # How long a command waits for a tablet that is asleep.
 KEEP_SECONDS = 600
@@ -36,6 +47,8 @@ class CanvasLink(Record):
     path: str
     """Where the hub serves it; whoever knows this can see it."""
     link: str
+    node_path: str = ""
+    """The node's own address for it, which ends when the node is unpaired."""
 
 
 class Canvases(Protocol):
@@ -45,6 +58,9 @@ class Canvases(Protocol):
         self, call: Call, name: str, html: str | None, title: str, site: str, node: str | None
     ) -> CanvasLink:
         """With no `html`, shows the last content again."""
+
+    def shown_on(self, node: str) -> str | None:
+        """The name of the canvas that was last put on this node."""
 
     def hide(self, call: Call, name: str, node: str | None) -> tuple[str, ...]:
         """Returns the nodes that showed it."""
@@ -59,7 +75,7 @@ class CanvasArgs(Params):
         Literal["present", "navigate", "eval", "snapshot", "hide"],
         WithJsonSchema({"type": "string", "enum": ["present", "eval", "snapshot", "hide"]}),
     ] = "present"
-    name: str = Field("main", pattern=re.compile(r"^\w[\w .-]{0,39}\Z"))
+    name: str = Field(DEFAULT_NAME, pattern=re.compile(r"^\w[\w .-]{0,39}\Z"))
     content: str | None = Field(
         None,
         description="HTML, SVG, Markdown, or JSON {type:bar|line|pie,title,labels,"
@@ -150,26 +166,42 @@ async def _present(
             "\nIts outside scripts, styles and pictures will not load: a canvas has no network. "
             "Put them inline, or give a chart as JSON."
         )
+    details = {"name": args.name, "url": shown.path, "link": shown.link}
     if node:
-        command = {"url": shown.path}
+        command = {"url": shown.node_path}
         reply = await needs.nodes.deliver(node.id, "canvas.present", command, keep=KEEP_SECONDS)
-        asleep = f"{node.name} is asleep; it shows the canvas if it wakes within 10 minutes."
-        text += f"\n{node.name} shows it now." if reply else f"\n{asleep}"
-    return Result(text=text, details={"name": args.name, "url": shown.path, "link": shown.link})
+        if reply is None:
+            text += f"\n{node.name} is asleep; it shows the canvas if it wakes within 10 minutes."
+            return Unfinished(text=text, details=details, ending=lambda: unreported(KEEP_SECONDS))
+        text += f"\n{node.name} shows it now."
+    return Result(text=text, details=details)
 
 
 async def _hide(
     args: CanvasArgs, call: Call, needs: CanvasServices, node: NodeInfo | None
 ) -> Result:
-    lines = [f"The canvas is hidden{f' on {node.name}' if node else ''}."]
+    if node and "name" in args.model_fields_set and needs.canvases.shown_on(node.id) != args.name:
+        text = f'{node.name} does not show the canvas "{args.name}", so nothing was hidden.'
+        advice = "Leave out 'name' to hide whatever it shows."
+        return Result(text=f"{text} {advice}", details={"name": args.name, "hidden": False})
+    asleep, untold = [], []
     paired = {info.id: info.name for info in needs.nodes.all()}
     for node_id in needs.canvases.hide(call, args.name, node.id if node else None):
         try:
-            if node_id in paired:
-                await needs.nodes.deliver(node_id, "canvas.hide", {}, keep=KEEP_SECONDS)
+            if node_id in paired and not await needs.nodes.deliver(
+                node_id, "canvas.hide", {}, keep=KEEP_SECONDS
+            ):
+                asleep.append(f"{paired[node_id]} is asleep; it is told if it wakes in 10 minutes.")
         except ToolError as error:
-            lines.append(f"{paired[node_id]} was not told: {error}")
-    return Result(text="\n".join(lines), details={"name": args.name})
+            untold.append(f"{paired[node_id]} was not told: {error}")
+    details = {"name": args.name}
+    if node is None:  # Its views go blank by themselves, whether or not a node was told.
+        return Result(text="\n".join(["The canvas is hidden.", *untold]), details=details)
+    if untold:
+        return Result(text=untold[0], details=details, state="failed")
+    if asleep:
+        return Unfinished(text=asleep[0], details=details, ending=lambda: unreported(KEEP_SECONDS))
+    return Result(text=f"The canvas is hidden on {node.name}.", details=details)
 
 
 def _file_html(path: Path, kind: Kind | None) -> str:

@@ -1,39 +1,51 @@
 // Holds the link to the hub. The agent's content runs in a frame below, and never sees the token.
 const base = location.pathname.replace(/\/$/, "");
 // The hub puts the script that defines these two ahead of this one.
-const t = (key) => textIn(chooseLanguage(), key);
+const t = (key, values) => textIn(chooseLanguage(), key, values);
+const RETRY_MS = 2000;
+const SAME_GESTURE_MS = 1500;
+const REFUSALS = { 403: t("orphaned"), 404: t("ended"), 413: t("too_long"), 429: t("too_many") };
+
 const notice = document.getElementById("notice");
-let frame, ready, version, applied, fading;
+/** What the person has entered and not yet sent, by field. */
+const drafts = new Map();
+let state, frame, started, ready, applied, fading, focused, lastTap, stream;
 
-function say(text, briefly) {
+function say(content, forMs) {
   clearTimeout(fading);
-  notice.textContent = text;
-  if (briefly) fading = setTimeout(() => say(""), 2500);
+  notice.replaceChildren(content);
+  if (forMs) fading = setTimeout(() => say(""), forMs);
 }
 
-async function post(path, body) {
-  const reply = await fetch(`${base}/${path}`, { method: "POST", body: JSON.stringify(body) });
-  if (!reply.ok) throw new Error(reply.statusText);
-}
+const post = (path, body) => fetch(`${base}/${path}`, { method: "POST", body: JSON.stringify(body) });
 
-function show(state) {
+function show(next) {
+  const isSame = next.visible && next.version === state?.version;
+  state = next;
   document.title = state.title;
   say(state.visible ? "" : t("hidden"));
-  if (!state.visible || state.version !== version) {
-    frame?.remove();
-    frame = version = undefined;
-  }
+  if (!isSame) load();
+  else state.scripts.forEach((script) => run(script, false));
+}
+
+function load() {
+  const hadFocus = frame && document.activeElement === frame && document.hasFocus();
+  frame?.remove();
+  frame = undefined;
   if (!state.visible) return;
-  if (!frame) {
-    const fresh = document.createElement("iframe");
-    fresh.sandbox = "allow-scripts allow-forms";
-    fresh.title = state.title;
-    fresh.src = state.content;
-    ready = new Promise((resolve) => (fresh.onload = () => resolve(fresh)));
-    [frame, version, applied] = [fresh, state.version, new Set()];
-    document.body.append(fresh);
-  }
+  const fresh = document.createElement("iframe");
+  fresh.sandbox = "allow-scripts allow-forms";
+  fresh.title = state.title;
+  fresh.src = state.content;
+  ready = new Promise((resolve) => (fresh.onload = () => resolve(fresh)));
+  [frame, started, applied] = [fresh, false, new Set()];
+  document.body.append(fresh);
   state.scripts.forEach((script) => run(script, false));
+  ready.then(() => {
+    fresh.contentWindow?.postMessage({ drafts, focused: hadFocus && focused }, "*");
+    // An error page loads too, but never says that it has started.
+    setTimeout(() => frame === fresh && !started && load(), RETRY_MS);
+  });
 }
 
 async function run({ id, source }, answer) {
@@ -42,30 +54,78 @@ async function run({ id, source }, answer) {
   (await ready).contentWindow?.postMessage({ id, source, answer }, "*");
 }
 
+async function sendTap(tap, fields = []) {
+  const text = JSON.stringify(tap);
+  const earlier = lastTap?.text === text ? lastTap : undefined;
+  if (earlier && performance.now() < earlier.quietUntil) return;
+  // If only the hub's answer was lost, the same id keeps a second try from acting twice.
+  const id = earlier?.failed ? earlier.id : crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const mine = (lastTap = { text, id, quietUntil: Infinity });
+  const carried = fields.map((key) => [key, drafts.get(key)]);
+  const reply = await post("tap", { ...tap, id }).catch(() => ({}));
+  Object.assign(mine, { failed: !reply.ok, quietUntil: reply.ok ? performance.now() + SAME_GESTURE_MS : 0 });
+  if (!reply.ok) return say(REFUSALS[reply.status] ?? t("failed"), 8000);
+  for (const [key, draft] of carried) if (drafts.get(key) === draft) drafts.delete(key);
+  say(t("sent"), 2500);
+}
+
+/** An address that script made up could carry off what was typed, so the person sees it first. */
+function openLink(href) {
+  if (!/^(https?|mailto|tel):/i.test(href)) return;
+  const link = Object.assign(document.createElement("a"), { href, target: "_blank", rel: "noopener noreferrer" });
+  link.textContent = t("open", { address: link.href.slice(0, 120) });
+  if (state.links.includes(href)) link.click();
+  else say(link, 10_000);
+}
+
 addEventListener("message", ({ source, data }) => {
   if (!frame || source !== frame.contentWindow) return;
+  if (data.started) started = true;
   if (data.result) post("result", data.result).catch(() => {});
-  // Only a person's touch may start a turn; the content's own script may not.
-  if (data.tap && (navigator.userActivation?.isActive ?? true)) {
-    const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
-    post("tap", { ...data.tap, id }).then(
-      () => say(t("sent"), true),
-      () => say(t("failed"), true),
-    );
-  }
+  for (const [key, draft] of data.edits ?? []) drafts.set(key, draft);
+  for (const key of data.cleared ?? []) drafts.delete(key);
+  focused = data.focused ?? focused;
+  // Only a person's touch may start a turn or open a link; the content's own script may not.
+  if (!(navigator.userActivation?.isActive ?? true)) return data.fields && say(t("failed"), 8000);
+  if (data.tap) sendTap(data.tap, data.fields);
+  if (data.open) openLink(String(data.open));
 });
 
-function connect() {
-  const events = new EventSource(`${base}/events`);
-  events.onmessage = ({ data }) => {
-    const update = JSON.parse(data);
-    if (update.script) run(update.script, true);
-    else show(update);
-  };
-  events.onerror = () => {
-    say(t("offline"));
-    events.close();
-    setTimeout(connect, 2000);
-  };
+/** Reads one stream of updates, by fetch since EventSource hides the status. False once the link has ended. */
+async function follow() {
+  const response = await fetch(`${base}/events`, { signal: stream.signal });
+  if (!response.ok) return response.status !== 404;
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    const lines = (unread + part.value).split("\n");
+    unread = lines.pop();
+    for (const line of lines.filter((each) => each.startsWith("data:"))) {
+      const update = JSON.parse(line.slice(5));
+      if (update.ended) return false;
+      if (!update.script) show(update);
+      if (!update.script && document.hidden) stream.abort();
+      if (update.script && state.visible) {
+        state.scripts.push(update.script);
+        run(update.script, true);
+      }
+    }
+  }
+  return true;
 }
-connect();
+
+// The phone page loads this again until it hears from it.
+parent.postMessage("nodehub-canvas-started", "*");
+// A browser has six connections for each host, so a tab in the background gives its own up.
+document.addEventListener("visibilitychange", () => document.hidden && stream.abort());
+(async () => {
+  for (stream = new AbortController(); await follow().catch(() => true); stream = new AbortController()) {
+    if (!stream.signal.aborted) {
+      say(t("offline"));
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    }
+    if (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
+  }
+  show({ title: "nodehub", visible: false });
+  say(t("ended"));
+})();

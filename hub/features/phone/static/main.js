@@ -57,6 +57,11 @@ function serve(pairing) {
       if (online) forgetLinkedCode();
       show({ ...view, online, since: online === view.online ? view.since : Date.now() });
     },
+    named(name) {
+      if (node !== mine || name === pairing.name) return;
+      pairings.save(Object.assign(pairing, { name })).catch(console.warn);
+      changed();
+    },
     removed: () => node === mine && unpair(linkedCode() ? undefined : "REMOVED"),
   });
   node = mine;

@@ -117,7 +117,7 @@ async def test_content_reaches_neither_the_hub_nor_the_viewers_keys_nor_the_netw
 
 
 async def content_path(web):
-    return f"/canvas-content/{web.hub.core.db.one('SELECT content_token FROM canvases')[0]}"
+    return f"/canvas-content/{web.hub.core.db.one('SELECT content_token FROM canvas_links')[0]}"
 
 
 async def test_the_control_page_shows_a_canvas_and_passes_its_taps_on(web, viewer, model):

@@ -15,7 +15,7 @@ export function canvasPanel() {
     const titles = canvases.map((canvas) => [canvas.url, canvas.title || canvas.name]);
     const choice = select(titles, url, { "aria-label": t("canvas"), onchange: (event) => show(event.target.value) });
     const own = h("a.button", { href: url, target: "_blank", rel: "noopener" }, t("open"));
-    const frame = h("iframe", { src: url, sandbox: "allow-scripts allow-forms", title: t("canvas") });
+    const frame = h("iframe", { src: url, sandbox: "allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox", title: t("canvas") });
     fill(element, h("header.row", {}, choice, own, iconButton("close", t("close"), close)), frame).hidden = false;
   };
   const opener = iconButton("canvas", t("canvas"), () => (element.hidden ? show(canvases[0].url) : close()));

@@ -50,6 +50,34 @@ function rename(node, refresh) {
   const box = dialog(t("rename"), form(fields, t("save"), save));
 }
 
+/** For a device that was paired under a name that another already has. */
+function replacementOffer(node, refresh) {
+  const names = { name: node.namesake.name, new_name: node.name };
+  const replace = () =>
+    confirmThen(t("replace_name", names), t("replace_device_warning", names), t("replace"), async () => {
+      await api("/api/nodes/replace", { old: node.namesake.id, new: node.id });
+      await refresh();
+    });
+  const keepBoth = async () => {
+    await api(pathOf(node), { keepBoth: true }, "PATCH");
+    await refresh();
+  };
+  return [
+    h("p", {}, t("replace_device_offer", names)),
+    h(".row", {}, button(t("replace"), replace, { style: ".primary" }), button(t("keep_both"), keepBoth)),
+  ];
+}
+
+/** Why a device lacks an ability, in its own words. People miss the camera first, so that is not folded away. */
+function reasons({ withheld }) {
+  const line = (command) => h("p.small.muted", {}, t("ability_missing", { ability: ABILITIES[command], reason: withheld[command] }));
+  const others = Object.keys(ABILITIES).filter((command) => withheld[command] && command !== "camera.snap");
+  return [
+    withheld["camera.snap"] && line("camera.snap"),
+    others.length > 0 && h("details", {}, h("summary.small.muted", {}, t("not_offered")), others.map(line)),
+  ];
+}
+
 function card(node, pictures, refresh) {
   const capture = ({ tool, label, symbol }) => {
     const take = async () => {
@@ -74,7 +102,7 @@ function card(node, pictures, refresh) {
   ];
   return h(
     "section.card.stack",
-    { "aria-label": node.name },
+    { "aria-label": node.name, "data-key": node.id },
     h(
       ".row.fixed",
       {},
@@ -83,6 +111,8 @@ function card(node, pictures, refresh) {
       badge(...STATES[node.state]),
     ),
     h(".row", {}, Object.entries(ABILITIES).map(([command, label]) => node.commands.includes(command) && badge(label))),
+    reasons(node),
+    node.namesake && replacementOffer(node, refresh),
     pictures.has(node.id) && picture(pictures.get(node.id), node.name),
     h(
       ".row",

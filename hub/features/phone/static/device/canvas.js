@@ -1,4 +1,4 @@
-// Which of the hub's canvases fills the screen. view/overlays.js shows it.
+// Which of the hub's canvases fills the screen. view/canvas-frame.js shows it.
 
 import { change } from "../settings.js";
 import { NodeError, text } from "./errors.js";
@@ -9,7 +9,8 @@ export function present(params) {
   if (url.origin !== location.origin) {
     throw new NodeError("INVALID_PARAMS", "url must be a path on the hub, starting with /.");
   }
-  change({ canvasUrl: null }); // The same address is loaded afresh.
+  // A canvas follows its changes by itself, and holds what was typed. Any other page is loaded afresh.
+  if (!url.pathname.startsWith("/canvas/")) change({ canvasUrl: null });
   change({ canvasUrl: url.href, black: false });
   return { data: { url: path } };
 }

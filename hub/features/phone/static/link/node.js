@@ -32,7 +32,7 @@ export class Node {
   #reportedAt = -Infinity;
   #reported = "";
 
-  /** `listener` hears of `online(yes)` and `removed()`. */
+  /** `listener` hears of `online(yes)`, `named(name)` and `removed()`. */
   constructor(pairing, device, listener) {
     this.#pairing = pairing;
     this.#device = device;
@@ -111,6 +111,7 @@ export class Node {
       case "time":
         if (!this.#clock.accept(message)) return;
         this.#wantsTime = false;
+        if (message.name) this.#listener.named(message.name);
         this.#report().then(() => this.#listener.online(this.#relay.connected));
         return;
       case "ping":

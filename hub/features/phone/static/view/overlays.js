@@ -3,36 +3,28 @@
 import { isOpen } from "../device/lens.js";
 import { state } from "../device/motion.js";
 import { change, settings } from "../settings.js";
-import { language, say, write } from "./words.js";
+import { renderCanvas } from "./canvas-frame.js";
+import { say, when, write } from "./words.js";
 
 const $ = (selector) => document.querySelector(selector);
 
 let shownNotices;
 
-function renderCanvas(url) {
-  const frame = $("#canvas iframe");
-  $("#canvas").hidden = !url;
-  if ((frame?.src ?? null) === url) return;
-  frame?.remove();
-  if (!url) return;
-  const fresh = document.createElement("iframe");
-  // Without allow-same-origin, a canvas cannot reach the keys or the camera of this page.
-  fresh.setAttribute("sandbox", "allow-scripts allow-forms");
-  $("#canvas").prepend(Object.assign(fresh, { src: url, title: "Canvas" }));
-}
-
 function noticeCard(notice) {
   const card = $("#notice").content.firstElementChild.cloneNode(true);
   card.querySelector("strong").textContent = notice.title;
   card.querySelector("p").textContent = notice.body;
-  card.querySelector("time").textContent = new Date(notice.at).toLocaleString(language(), {
-    weekday: "short",
-    hour: "numeric",
-    minute: "2-digit",
-  });
-  card.querySelector("button").onclick = () =>
-    change({ notices: settings.notices.filter((other) => other !== notice) });
+  card.querySelector("time").textContent = when(notice.at);
+  // The second tap of a double one would land on the next notice, which is still unread.
+  card.querySelector("button").onclick = ({ detail }) =>
+    detail > 1 || change({ notices: settings.notices.filter((other) => other !== notice) });
   return card;
+}
+
+function dismissAll(notices) {
+  const button = Object.assign(document.createElement("button"), { className: "card", textContent: say("dismissAll", { count: notices.length }) });
+  button.onclick = () => change({ notices: settings.notices.filter((other) => !notices.includes(other)) });
+  return button;
 }
 
 export function renderOverlays(serving) {
@@ -45,7 +37,7 @@ export function renderOverlays(serving) {
   write($("#camera-sign strong"), say(state.motion ? "moving" : state.watching ? "watching" : "cameraOn"));
   if (shownNotices !== settings.notices) {
     shownNotices = settings.notices;
-    $("#notices").replaceChildren(...shownNotices.map(noticeCard));
+    $("#notices").replaceChildren(...(shownNotices.length > 1 ? [dismissAll(shownNotices)] : []), ...shownNotices.map(noticeCard));
   }
 }
 

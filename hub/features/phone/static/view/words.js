@@ -6,6 +6,9 @@ import { chooseLanguage, LANGUAGES, textIn } from "../strings.js";
 export const language = () => chooseLanguage(settings.language);
 export const say = (key, values) => textIn(language(), key, values);
 
+export const when = (time) =>
+  new Date(time).toLocaleString(language(), { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+
 const nextLanguage = () => LANGUAGES[(LANGUAGES.indexOf(language()) + 1) % LANGUAGES.length];
 
 /** Rewrites an element only if it differs, so that screen readers hear only news. */

@@ -1,0 +1,70 @@
+"""What a phone shows: canvases, notices and its own name."""
+
+import time
+
+from PIL import Image
+from playwright.async_api import expect
+
+from tests.support.nodes import until_state
+from tests.support.programs import PATIENCE
+
+CHART = {"type": "line", "labels": ["Mon", "Tue", "Wed"], "values": [12345.2, 12345.8, 12346.4]}
+DRAWING = '<svg viewBox="0 0 9 9"><path d="M0 0L9 9" stroke="black"/></svg>'
+
+
+async def test_a_canvas_loads_after_a_failure_and_is_readable_on_a_dark_phone(
+    hub, pair_phone, tmp_path
+):
+    phone = await pair_phone(hub, color_scheme="dark")
+    content = phone.page.frame_locator("iframe").frame_locator("iframe")
+    failed = []
+
+    async def fail_once(route):
+        part = route.request.url.split("/")[3]
+        if part in failed:
+            return await route.continue_()
+        failed.append(part)
+        await route.abort()
+
+    await phone.context.route("**/canvas*/*", fail_once)
+    await hub.call("canvas", content=CHART, node="Kitchen")
+
+    label = content.get_by_text("12,345.8").first
+    await label.wait_for()
+    assert failed == ["canvas", "canvas-content"]
+    assert (await label.bounding_box())["height"] >= 14
+
+    await hub.call("canvas", content=DRAWING)
+    await content.locator('path[stroke="black"]').wait_for()
+    await phone.page.screenshot(path=tmp_path / "drawing.png")
+    assert Image.open(tmp_path / "drawing.png").convert("L").getpixel((300, 300)) == 255
+
+    await hub.call("canvas", content="<input>")
+    await content.locator("input").fill("milk")
+    await hub.call("canvas", content="<p>Again</p><input>", node="Kitchen")
+    await content.get_by_text("Again").wait_for()
+    await expect(content.locator("input")).to_have_value("milk", timeout=PATIENCE * 1000)
+
+
+async def test_notices_keep_the_time_sent_and_none_vanishes_and_a_new_name_shows(
+    hub, phone, monkeypatch
+):
+    address = phone.page.url
+    await phone.page.close()
+    await until_state(hub, "Kitchen", "offline")
+    sent = int(time.time() - 3 * 3600) * 1000
+    with monkeypatch.context() as earlier:
+        earlier.setattr("hub.features.nodes.offline_queue.now_ms", lambda: sent)
+        for number in range(21):
+            await hub.call("node_notify", title=f"Notice {number}")
+
+    await phone.new_tab(address)
+    await phone.shows("Notice 20")
+    await hub.http.patch("/api/nodes/Kitchen", json={"name": "Pantry"})
+    await phone.shows("Pantry")
+
+    times = await phone.page.locator("#notices time").all_text_contents()
+    minute = time.strftime("%I:%M", time.localtime(sent / 1000)).lstrip("0")
+    assert len(times) == 21 and all(f" {minute}" in shown for shown in times)
+    await phone.page.get_by_text("Clear all 21").click()
+    assert await phone.page.locator("#notices article").count() == 0
