@@ -36,6 +36,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     gate = PageAuth(hub.http, hub.settings, sign_ins, lambda: links.hosts)
     routes = SignInRoutes(sign_ins, f"http://127.0.0.1:{gateway.port}", network_url)
     routes.install(gate)
+    hub.tasks.every(3600, sign_ins.sign_out_idle)
     assets.install(gate)
     settings.PageSettings(hub.home, hub.settings, hub.db).install(gate)
     conversation = Conversation(

@@ -48,7 +48,6 @@ class SignIns:
         if link is None or link.expires < now:
             return None
         token = secrets.token_urlsafe(32)
-        self._db.execute("DELETE FROM browsers WHERE seen < ?", now - IDLE_SECONDS)
         self._db.insert(
             "browsers",
             token=_digest(token),
@@ -81,6 +80,11 @@ class SignIns:
     def sign_out(self, browser: int) -> None:
         self._db.execute("DELETE FROM browsers WHERE id = ?", browser)
         self._events.publish(AccessEnded(holder_of(browser)))
+
+    def sign_out_idle(self) -> None:
+        sql = "SELECT id FROM browsers WHERE seen < ?"
+        for row in self._db.all(sql, time.time() - IDLE_SECONDS):
+            self.sign_out(row["id"])
 
     def _revoke_links(self, ended: AccessEnded) -> None:
         links = self._links.items()

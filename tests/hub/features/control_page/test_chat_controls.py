@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 from PIL import Image
 from playwright.async_api import expect
 
@@ -151,6 +152,7 @@ async def test_the_chat_draws_each_thing_as_what_it_is_on_a_phone(start_hub, mod
     await expect(page.get_by_role("log")).not_to_contain_text("the owner said no")
 
 
+@pytest.mark.slow
 async def test_seven_tabs_all_work_and_one_that_was_offline_has_no_gap(start_hub, open_page):
     hub = await start_hub()
     page = await open_page(hub)
