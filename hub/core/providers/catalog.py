@@ -55,7 +55,7 @@ class Model:
 
     @property
     def max_tools(self) -> int | None:
-        return published_limits.MOST_TOOLS.get(self.endpoint.kind)
+        return published_limits.most_tools(self.endpoint.kind, self.id)
 
     @property
     def has_list_price(self) -> bool:

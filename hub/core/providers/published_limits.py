@@ -2,6 +2,8 @@
 
 import re
 
+from hub.core.known_providers import ALIASES
+
 # Where genai-prices has no window, or an outdated one. The first match holds.
 _WINDOWS = (
     ("deepseek", r"deepseek-(chat|reasoner)", 128_000),
@@ -28,7 +30,10 @@ USUAL_WINDOWS = {
     "groq": 131_072,
     "xai": 256_000,
 }
-MOST_TOOLS = dict.fromkeys(("openai", "moonshot", "deepseek", "zai", "groq", "xai"), 128)
+_MOST_TOOLS = {
+    **dict.fromkeys(("openai", "moonshot", "deepseek", "zai", "groq", "xai"), 128),
+    "google": 512,
+}
 _PRICE_LIST_NAMES = {"moonshot": "moonshotai", "xai": "x-ai"}
 
 _SEES = re.compile(
@@ -46,6 +51,13 @@ def sees(kind: str, model: str) -> bool:
     if kind in ("anthropic", "openai", "google"):
         return not _TEXT_ONLY.match(name)
     return bool(_SEES.match(name))
+
+
+def most_tools(kind: str, model: str) -> int | None:
+    if kind == "openrouter":  # It may pass the request on to the model's maker.
+        maker = model.lower().removeprefix("~").partition("/")[0]
+        kind = ALIASES.get(maker, maker)
+    return _MOST_TOOLS.get(kind)
 
 
 def window(kind: str, model: str) -> int | None:

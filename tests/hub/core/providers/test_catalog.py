@@ -150,3 +150,18 @@ async def test_a_rule_for_a_provider_holds_under_its_other_names(start_hub, mode
 
     assert "read" in model.requests[0].tools and "exec" not in model.requests[0].tools
     assert "42" not in model.requests[-1].last_result
+
+
+@pytest.mark.parametrize(
+    ("ref", "most"),
+    [
+        ("google/gemini-3.5-flash", 512),
+        ("openrouter/openai/gpt-5.6-terra", 128),
+        ("openrouter/moonshotai/kimi-k2.6", 128),
+        ("openrouter/~z-ai/glm-latest", 128),
+        ("openrouter/google/gemini-3.5-flash", 512),
+        ("openrouter/anthropic/claude-haiku-4.5", None),
+    ],
+)
+def test_a_makers_limit_on_tools_holds_through_openrouter_too(catalog, ref, most):
+    assert catalog().describe(ref).max_tools == most

@@ -303,6 +303,12 @@ async def test_progress_is_heard_while_llamacpp_reads_thinks_and_writes(hub, mod
     assert shares[:3] == pytest.approx((0, 0.5, 1), abs=0.05)
 
 
+async def test_thinking_that_mistral_puts_in_the_content_is_a_sign_of_life(hub, model):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
+    model.script(Raw([chunk({"content": [thought]}), chunk({"content": "Hi"}, "stop")]))
+    assert await ask(hub, "mistral", ASKING) == [("thinking", None), ("writing", None)]
+
+
 @pytest.mark.parametrize("kind", ["openai", "moonshot"])
 async def test_the_server_refuses_more_than_128_tools(hub, kind):
     tools = [replace(PING, name=f"tool{number}") for number in range(129)]
