@@ -70,6 +70,10 @@ _COMMON = frozenset(
 )
 
 
+def content_words(text: str) -> set[str]:
+    return set(words(text)) - _COMMON
+
+
 def keywords(text: str) -> set[str]:
     """The words that carry the meaning. In Chinese these are pairs of characters."""
     found = words(text)

@@ -33,12 +33,14 @@ _LABELS = re.compile(
     re.MULTILINE,
 )
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))+[.!?。！？\n]*")
-_CLAUSE_END = re.compile(r"[,;:](?!\d)|[，；：]|\s[-–—]\s|\b(?:so|but)\b|但是|所以", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r"[,;:](?!\d)|[，；：]|\s[-–—]\s|\b(?:so|but|because|since)\b|但是|所以|因为", re.IGNORECASE
+)
 _JOINER = re.compile(r" (?:and then|and|then|然 后|并 且|顺 便|接 着) ")
 _COURTESY = re.compile(
     r"^(?: (?:please|pls|kindly|hey|hi|hello|ok|okay|oh|also|and|then|now|just|quickly|go ahead and"
     r"|(?:can|could|would|will) (?:you|u)(?: mind| be able to)?|(?:can|could|may) (?:i|we)"
-    r"|do you mind|i (?:want|need|would like|d like)(?: you)?(?: to)?"
+    r"|do you mind|(?:i|we) (?:want|need|would like|d like)(?: you)?(?: to)?"
     r"|请|麻 烦 你|麻 烦|你 能|能 不 能|可 不 可 以|可 以|能"
     r"|帮 我|帮 忙|给 我|我 想|我 要|再)(?= ))+"
 )
@@ -49,21 +51,24 @@ _REFUSAL = (
 _INSISTENCE = "forget|别忘|不要忘"
 _NEEDS_NO_TOOL = (
     "how do i|how do you|how would|how can i|how could i|how to|how does|is it possible|if i ever"
-    "|just wondering|what would happen|what happens if|should i|what is a|what s a"
+    "|just wondering|what would happen|what happens if|what is a|what s a"
     "|what is an|difference between|how are you|^explain|^translate|^what can you|^are you able"
     "|what time is it|what s the time|what day is it|tell me a joke|现在几点|今天几号|讲个笑话"
-    "|怎么用|如何|怎样才|是什么意思|什么是|有什么区别|是干什么|是干嘛|翻译"
+    "|怎么用|^如何|怎样才|是什么意思|什么是|有什么区别|是干什么|是干嘛|翻译"
 )
 _QUESTION = (
-    "^what|^which|^who|^whose|^where|^why|^how|^is|^are|^was|^were|^did|^does|^do i|^do we|^do you"
+    "^should|^what|^which|^who|^whose|^where|^why|^how|^is|^are|^was|^were|^did|^does|^do i|^do we|^do you"
     "|^has|^have i|^have we|^have you|^am i|^will it|^when is|^when s|^when was|^when did|^when do"
     "|^when does|^when will|^when are|^any|^check if|^check whether|^tell me what|^tell me how"
     "|^tell me where|^tell me which|^tell me who|^know|^remind me what|^remind me where|^i wonder"
     "|^i can t find|^i can t remember|^i forgot|^i have forgotten|^i ve forgotten"
-    "|吗|多少|几度|几点|几号|几个|哪|什么|啥|谁|有没有|是不是|是否|怎么样|了没|没有啊"
+    "|吗|多少|几度|几点|几号|几个|哪|什么|啥|谁|有没有|是不是|是否|怎么样|如何|了没|没有啊"
 )
 # Chinese has its question words anywhere, so also in what is to be passed on.
 _PASSING_ON = "^告诉|^提醒|^记|^派|^让|^叫|^问|^跟|^通知|^发|^找个|提醒我"
+_TAKING_DOWN = (
+    "^remind me to|^remind me at|^remind me in|^remind me tomorrow|^remember|^note|^提醒|^记"
+)
 _REMARK = (
     "^i|^we|^he|^she|^they|^yesterday|^last week|^last night|^last year|^thanks|^thank you"
     "|^good morning|^good evening|^good afternoon|^that s all|^that is all|^bye|^你好|^早上好"
@@ -74,6 +79,8 @@ _COMPLAINT = "too dark|too bright"
 _POINTING = "it|that|them|those|that one|again|too|same|instead|as well|它|那个|这个|再|也|呢"
 _AGREEMENT = "^yes|^yeah|^yep|^sure|do it|go on|go ahead|^好|^是|^对|^行|继续"
 _CLOSING = "thanks|thank you|cheers|bye|good night|great|nice|cool|perfect|^no|谢|再见|晚安|不了"
+_UNDOING = "undo|wrong|revert|cancel|撤销|取消|错"
+_AND_MORE = re.compile(" (?:and|并) (?!tell me|give me|show me|let me know|告 诉 我)")
 _SHORT_ANSWER_WORDS = 5
 
 
@@ -108,8 +115,9 @@ class Utterance:
         found, is_musing = [], has("just curious|就先问问|问问而已", self.said)
         for sentence in _SENTENCE.findall(_QUOTED.sub(" ", self.prose)):
             parts = [part for part in _CLAUSE_END.split(sentence) if part.strip()]
-            is_idle = is_musing or has(
-                _NEEDS_NO_TOOL, "".join(_marked(spaced(part)) for part in parts)
+            whole = "".join(_marked(spaced(part)) for part in parts)
+            is_idle = (is_musing or has(_NEEDS_NO_TOOL, whole)) and not (
+                self.paths or self.urls or has(_TAKING_DOWN, whole)
             )
             for part in parts:
                 asks = part.rstrip().endswith(("?", "？"))
@@ -129,7 +137,8 @@ class Utterance:
     @property
     def is_idle(self) -> bool:
         """Whether it asks for nothing."""
-        return not self.in_mood("request", "question").replace("^", "").strip()
+        asked = self.in_mood("request", "question").replace("^", "").strip()
+        return not (asked or self.paths or self.urls)
 
     @property
     def has_several_parts(self) -> bool:
@@ -137,18 +146,21 @@ class Utterance:
 
     @property
     def has_later_steps(self) -> bool:
-        return has("then|after that|afterwards|if|and also|然后|再|就|接着", self.said)
+        orders = (spaced(clause.text) for clause in self.clauses if clause.mood == "request")
+        is_joined = any(_AND_MORE.search(order) for order in orders)
+        return is_joined or has("then|after that|afterwards|if|also|然后|再|就|接着|还", self.said)
 
     @property
     def points_back(self) -> bool:
         """Whether it leans on the message before, as "turn it off" does."""
-        return has(_POINTING, self.in_mood("request", "question"))
+        is_pointing = has(_POINTING, self.in_mood("request", "question"))
+        return is_pointing and not has(_UNDOING, self.said)
 
     @property
     def may_be_an_answer(self) -> bool:
         said = " ^" + self.said
         is_short = len(self.words) <= _SHORT_ANSWER_WORDS and not self.is_idle
-        return has(_AGREEMENT, said) or (is_short and not has(_CLOSING, said))
+        return has(_AGREEMENT, said) or (is_short and not has(f"{_CLOSING}|{_UNDOING}", said))
 
 
 def _marked(said: str) -> str:
@@ -164,7 +176,7 @@ def _read(said: str, *, asks: bool) -> tuple[str, Mood]:
     marked = _marked(said)
     opening = " ^" + marked[2:].replace(" ^", "")
     is_polite = _COURTESY.match(said) is not None
-    if has(_REFUSAL, opening) and not has(_INSISTENCE, opening):
+    if has(_REFUSAL, opening) and not has(f"{_INSISTENCE}|{_TAKING_DOWN}", opening):
         return marked, "refusal"
     if has(_PASSING_ON, opening) and not has("告诉我|记得|让我看", opening):
         return marked, "request"

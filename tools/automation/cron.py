@@ -149,18 +149,22 @@ _REMIND = (
     "|提醒|叫我|喊我|闹钟|计时|定时"
 )
 _JOBS = "reminder|job|alarm|timer|schedule|scheduled|提醒|定时|任务|闹钟"
-_DO = (
-    "turn|switch|run|take|send|lock|close|open|check|brief|give|search|start|stop|fetch|summarise"
-    "|summarize|post|play|back up|dim|关|开|拍|发|查|运行|汇报|播报|总结"
-)
+_WORK = "turn|switch|run|take|lock|close|open|start|stop|play|dim|back up|brief|关|开|拍|运行"
+_DO = f"{_WORK}|send|check|give|search|fetch|tell|summarise|summarize|post|发|查|汇报|播报|总结"
 _REMOVE = "^cancel|^delete|^remove|^stop|^drop|^scrap|^get rid|^cancelling|取消|删"
+_OTHER_THAN_ADDING = (
+    f"{_REMOVE}|^turn off|^switch off|^disable|^pause|^move|^change|改到|改成|改为|^关掉"
+)
 _MOVE = "^move|^change|^reschedule|^shift|^push|改到|改成|改为|挪到|调到"
 
 cron.shorten(
     ShortForm(
         "Set a reminder.",
         {"when": _WHEN, "text": Argument("What to remind the person of")},
-        cues=[f"{_REMIND} + @time", "^remember to|^tell me to|^let me know|记得 + @time"],
+        cues=[
+            f"{_REMIND} + @time + !{_OTHER_THAN_ADDING}",
+            "^remember to|^tell me to|^let me know|记得 + @time",
+        ],
         hints=["^remind me|提醒我"],
         changes=True,
         quotes=True,
@@ -168,7 +172,11 @@ cron.shorten(
     ShortForm(
         "Do a task later, or regularly.",
         {"when": _WHEN, "prompt": Argument("The task, without the time")},
-        cues=[f"@time + {_DO} + !{_REMIND}", f"^ + @opening_time + !{_REMIND}"],
+        cues=[
+            f"@clock + {_WORK} + !{_REMIND}",
+            f"@repeat + {_DO} + !{_REMIND}",
+            f"^ + @opening_time + {_DO} + !{_REMIND}",
+        ],
         changes=True,
         quotes=True,
     ),

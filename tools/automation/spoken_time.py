@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from tools.automation.time_words import PATTERNS, Part
 
@@ -13,6 +13,13 @@ _GAP = re.compile(r"(?:[\s,，的]|\b(?:at|on|and|the|around|about)\b)*")
 # "Pack for Friday" and "about the 9am meeting" say what a reminder is for, not when it is.
 _ABOUT = re.compile(r"\b(?:about|of|from|until|since|by|before|after|for)(?: the| my| our)? *$")
 _SETS_A_TIME = re.compile(r"\b(?:alarm|timer|reminder|it) for *$")
+_NUMBER = r"(?:\d|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|[百千下零])"
+# A word about time that was not read, or a number beside a time (which \0 stands for).
+_LEFT_OVER = re.compile(
+    r"\b(?:except|every|each|other|first|last|next|weekends?|months?|years?|weeks?|sat|sun|mon|tue"
+    r"|wed|thu|fri|utc|gmt|[ecmp][sd]?t)\b|\0 \w+ time\b|除了|最后|周末|个月|时间"
+    rf"|{_NUMBER}(?:st|nd|rd|th)?(?: at| on|,)? ?\0|\0 ?\d"
+)
 _EXAMPLES = '"in 20 minutes", "tomorrow at 7:30am" or "every weekday at 8"'
 _USUAL_HOUR = {None: 9, "morning": 8, "noon": 12, "afternoon": 15, "evening": 19, "night": 21}
 
@@ -34,22 +41,51 @@ class _Span:
         self.end = end
 
 
-def times_in(text: str) -> list[tuple[int, str]]:
-    """The phrases of a request that may say when, each with where it starts."""
+class Phrase(NamedTuple):
+    start: int
+    text: str
+    is_exact: bool
+    """It gives more than a day."""
+    repeats: bool
+
+
+def times_in(text: str) -> list[Phrase]:
+    """The phrases of a request that may say when. None, if more may belong to them."""
     text = text[:_LONGEST_READ]
     low = text.lower() if len(text.lower()) == len(text) else text
+    every = list(_spans(low))
+    if any(map(_LEFT_OVER.search, _between(every, low, "\0"))):
+        return []
     spans = [
         span
-        for span in _spans(low)
+        for span in every
         if not (_ABOUT.search(low[: span.start]) or low.startswith(("'s", "’s"), span.end))
         or _SETS_A_TIME.search(low[: span.start])
     ]
     whole = _merged(spans)
-    if whole and _is_a_time(whole.parts):
-        return [
-            (spans[0].start, " ".join(text[span.start : span.end].rstrip(". ") for span in spans))
-        ]
-    return [(s.start, text[s.start : s.end].rstrip(". ")) for s in spans if _is_a_time(s.parts)]
+    groups = [(whole, spans)] if whole else [(span, [span]) for span in spans]
+    return [
+        Phrase(
+            start=pieces[0].start,
+            text=" ".join(text[piece.start : piece.end].rstrip(". ") for piece in pieces),
+            is_exact=bool(time.parts.keys() & {"hour", "delay", "interval", "repeats"}),
+            repeats=bool(time.parts.keys() & {"interval", "repeats"}),
+        )
+        for time, pieces in groups
+        if _is_a_time(time.parts)
+    ]
+
+
+def _between(spans: list[_Span], text: str, mark: str = "") -> list[str]:
+    """The text around the spans, with `mark` wherever it touches one."""
+    edges = [0, *(edge for span in spans for edge in (span.start, span.end)), len(text)]
+    last = len(spans)
+    return [
+        mark * (number > 0)
+        + text[edges[2 * number] : edges[2 * number + 1]]
+        + mark * (number < last)
+        for number in range(last + 1)
+    ]
 
 
 def understand(text: str, now: datetime, *, instead_of: str | None = None) -> dict[str, str]:
@@ -66,17 +102,38 @@ def understand(text: str, now: datetime, *, instead_of: str | None = None) -> di
         return {"cron": low}
     spans = list(_spans(low)) or list(_spans(low := f"in {low}"))
     whole = _merged(spans)
-    edges = [0, *(edge for span in spans for edge in (span.start, span.end)), len(low)]
-    rest = (low[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    if whole is None or not all(map(_GAP.fullmatch, rest)):
+    if re.search(r"\d ?M\b", text):
+        raise ValueError(f"when {text[:60]!r} could be minutes or months; write the unit out")
+    if whole is None or not all(map(_GAP.fullmatch, _between(spans, low))):
         raise ValueError(f"when {text[:60]!r} is not one clear time; write {_EXAMPLES}")
     parts = whole.parts
     fields = (instead_of or "").split()
     if len(fields) == 5 and not parts.keys() & {"delay", "interval", "days", "date", "repeats"}:
-        hour, minute = _clock(parts)
-        days = _weekday_field(parts) if "weekdays" in parts else None
-        return {"cron": f"{minute} {hour} " + (f"* * {days}" if days else " ".join(fields[2:]))}
+        return {"cron": _moved(fields, parts)}
+    if len(parts.get("weekdays", ())) > 1 and "repeats" not in parts:
+        if len(parts["weekdays"]) < 5:
+            raise ValueError('several days are not one time; write "every" before them to repeat')
+        parts = {**parts, "repeats": "week"}
     return _repeating(parts, now) if parts.keys() & {"interval", "repeats"} else _once(parts, now)
+
+
+def _moved(fields: list[str], parts: Part) -> str:
+    """What is not said stays as it was, and a bare hour keeps its half of the day."""
+    if _is_bare(parts) and fields[1].isdigit():
+        parts = {**parts, "half": "pm" if int(fields[1]) >= 12 else "am"}
+    clock = _clock(parts)[::-1] if parts.keys() & {"hour", "period"} else fields[:2]
+    days = ["*", "*", _weekday_field(parts)] if "weekdays" in parts else fields[2:]
+    return " ".join(map(str, [*clock, *days]))
+
+
+def _is_bare(parts: Part) -> bool:
+    return 0 < parts.get("hour", 0) < 12 and not parts.keys() & {"half", "period", "exact"}
+
+
+def _is_after_midnight(parts: Part) -> bool:
+    """ "Friday night at 1" is on Saturday."""
+    is_late = parts.get("period") == "night" or parts.get("hour") == 24
+    return is_late and _clock(parts)[0] < 5
 
 
 def _spans(text: str) -> Iterator[_Span]:
@@ -129,10 +186,12 @@ def _clock(parts: Part) -> tuple[int, int]:
         period or ""
     )
     if period == "night" and not half:
-        half = "pm" if 5 < hour < 12 else "am"
+        half = "pm" if 5 <= hour < 12 else "am"
     elif period == "noon" and not half:
         half = "pm" if hour < 6 or hour == 12 else "am"
-    elif not half and not parts.get("exact") and 0 < hour < 6:
+    elif _is_bare(parts) and hour == 5:
+        raise ValueError("that time could be 5 in the morning or the afternoon; say which")
+    elif _is_bare(parts) and hour < 5:
         half = "pm"  # Hardly anyone who says "at 3" means the night.
     if half and hour <= 12:
         hour = hour % 12 + 12 * (half == "pm")
@@ -146,13 +205,16 @@ def _weekday_field(parts: Part) -> str:
 
 
 def _repeating(parts: Part, now: datetime) -> dict[str, str]:
-    if interval := parts.get("interval"):
+    if "interval" in parts:
+        interval = parts["interval"]
         start = {name: parts[name] for name in parts.keys() - {"interval", "repeats"}}
         if start and interval % 86400:
             raise ValueError(
                 "an interval within a day cannot be limited to days or hours; use cron"
             )
-        return {"every": f"{interval:.0f}s", **(_once(start, now) if start else {})}
+        return {"every": f"{interval:.0f}s", **(_once(start, now, soonest=False) if start else {})}
+    if "weekdays" in parts and (parts["repeats"] in ("month", "year") or _is_after_midnight(parts)):
+        raise ValueError("that repeating time is unclear; give it as cron")
     hour, minute = _clock(parts)
     month, day = parts.get("date", (None, None))[-2:]
     if parts["repeats"] == "week" and "weekdays" not in parts:
@@ -163,16 +225,18 @@ def _repeating(parts: Part, now: datetime) -> dict[str, str]:
     return {"cron": f"{minute} {hour} {day or '*'} {month or '*'} {_weekday_field(parts)}"}
 
 
-def _once(parts: Part, now: datetime) -> dict[str, str]:
+def _once(parts: Part, now: datetime, *, soonest: bool = True) -> dict[str, str]:
     if "delay" in parts:
         return {"at": f"{parts['delay']:.0f}s"}
-    hour, minute = _clock(parts)
-    clocks = [time(hour, minute)]
-    is_bare = not parts.keys() & {"half", "period", "exact"} and 0 < parts.get("hour", 0) < 12
-    if is_bare and not (parts.get("days") or parts.keys() & {"date", "weekdays"}):
-        clocks = [time(hour % 12, minute), time(hour % 12 + 12, minute)]
-    # "Tonight at 1" is after midnight.
-    late = timedelta(days=parts.get("period") == "night" and hour < 6 and "days" in parts)
+    has_a_day = bool(parts.keys() & {"days", "date", "weekdays"})
+    if soonest and _is_bare(parts) and (parts.get("days") == 0 or not has_a_day):
+        # Whichever of the two comes first, unless that is in the small hours.
+        both = (time(*_clock({**parts, "half": half})) for half in ("am", "pm"))
+        clocks = sorted(clock for clock in both if clock.hour >= 5)
+    else:
+        clocks = [time(*_clock(parts))]
+    is_this_night = parts.get("days") == 0 and now.hour < 5
+    late = timedelta(days=has_a_day and not is_this_night and _is_after_midnight(parts))
     for day in _days(parts, now.date()):
         for clock in clocks:
             if (due := datetime.combine(day + late, clock, now.tzinfo)) > now:

@@ -76,15 +76,15 @@ def _seconds(text: str) -> float:
 
 
 def _weekdays(text: str) -> frozenset[int]:
-    found = [
-        [day[:3] for day in _DAYS].index(name[:3])
-        if name.isascii()
-        else min("一二三四五六日天".index(name), 6)
-        for name in re.findall(f"{_DAY}|{_ZH_DAY}", text)
-    ]
-    if len(found) == 2 and re.search(r"\bto\b|through|-|到|至", text):
-        return frozenset((found[0] + n) % 7 for n in range((found[1] - found[0]) % 7 + 1))
-    return frozenset(found)
+    days: list[int] = []
+    for through, name in re.findall(
+        rf"(to |through |[-到至])?(?:周|星期|礼拜)?({_DAY}|{_ZH_DAY})", text
+    ):
+        names = [day[:3] for day in _DAYS] if name.isascii() else list("一二三四五六日")
+        day = names.index(name[:3].replace("天", "日"))
+        span = (day - days[-1]) % 7 if through and days else 1
+        days += [(day - back) % 7 for back in reversed(range(span))]
+    return frozenset(days)
 
 
 def _period(text: str | None) -> Part:
@@ -189,12 +189,13 @@ PATTERNS: list[tuple[str, Callable[[re.Match[str]], Part]]] = [
     ),
     (
         r"\b(?:at )?(noon|midday|midnight)\b",
-        lambda m: _clock("12", None, "a" if "night" in m[1] else "p"),
+        lambda m: _clock("24") if "night" in m[1] else _clock("12", None, "p"),
     ),
     (
-        rf"(?<![大小高低亮暗快慢早晚多少暖冷热轻])({_ZH}) ?点(?:钟|整| ?(半|一刻|三刻|{_ZH}) ?分?)?"
-        rf"|(?<=[早晚])(?!一点)({_ZH}) ?点(?:钟|整| ?(半|一刻|三刻|{_ZH}) ?分?)?",
-        lambda m: _clock(m[1] or m[3], m[2] or m[4]),
+        # 一点 also means "a little", unless a part of the day stands before it.
+        rf"(?:(?<=[午晨上里夜])|(?!一点(?![钟半整])))(?<!十)({_ZH}) ?点"
+        rf"(?:钟|整| ?(半|一刻|三刻|{_ZH}) ?分?)?",
+        lambda m: _clock(m[1], m[2]),
     ),
     (
         rf"\b(?:in the |at )?{_TIME_OF_DAY}s?\b(?! light| lamp)"

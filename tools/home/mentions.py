@@ -8,12 +8,10 @@ from tools.home import vocabulary
 from tools.home.house import Entity, Snapshot
 from tools.home.values import takes_a_number
 from tools.home.vocabulary import EVERYTHING, KINDS, SERVICES, STATES, STATES_OF, VERBS
-from tools.phrases import has, is_named, keywords, most_specific, spaced, words
+from tools.phrases import content_words, has, is_named, keywords, most_specific, spaced, words
 from tools.utterance import Clause, Utterance
 
 MOST_SHOWN = 8
-# With more words that say nothing of the house, as in "a poem on light", it is no command.
-_MOST_STRAY_WORDS = 1
 _KNOWN_WORDS = frozenset(
     words("|".join([*KINDS.values(), *vocabulary.COLOURS.values(), VERBS, vocabulary.FILLER]))
 )
@@ -46,8 +44,8 @@ def mentioned(message: Utterance, entities: Sequence[Entity], house: Snapshot) -
     found, areas = Mentioned(), _areas(message.words, house)
     asked = message.in_mood("request", "question", "refusal").replace(" if you ", " ")
     is_simple = not (has(vocabulary.PROVISOS, asked) or has("but|except", message.said))
-    is_simple = is_simple and not has(vocabulary.PASSING_ON, asked)
-    for clause in _parts(message):
+    is_simple &= not (has(vocabulary.PASSING_ON, asked) or message.in_mood("refusal").strip())
+    for clause in _parts(message, entities, house):
         meant = _meant(clause.said, areas, entities, house)
         if message.earlier and not meant.is_sure:
             meant = _meant(message.earlier.said, (), entities, house)
@@ -66,11 +64,16 @@ def mentioned(message: Utterance, entities: Sequence[Entity], house: Snapshot) -
     return found
 
 
-def _parts(message: Utterance) -> Iterator[Clause]:
-    """In "kitchen light off and fan on", each half is a request of its own."""
+def _parts(message: Utterance, entities: Sequence[Entity], house: Snapshot) -> Iterator[Clause]:
+    """ "Hall light off and fan on" is two requests. "Hall light and fan off" is one."""
+
+    def stands_alone(half: str) -> bool:
+        is_of_the_house = _areas(half.split(), house) or _meant(half, (), entities, house).entities
+        return has(VERBS, half) or not is_of_the_house
+
     for clause in message.clauses:
         halves = [f" ^{half} " for half in clause.said.rstrip().split(" ^")[1:]]
-        is_split = all(has(VERBS, half) for half in halves)
+        is_split = len(halves) > 1 and all(map(stands_alone, halves))
         yield from (replace(clause, said=half) for half in halves) if is_split else [clause]
 
 
@@ -175,9 +178,7 @@ def _note_command(clause: Clause, meant: _Meant, found: Mentioned, house: Snapsh
     if len(targets) > 1 and not meant.is_sure:
         found.is_unclear = found.is_unclear or bool(services)
         return
-    stray = {word for word in keywords(said) if not word.isdigit() and word.isascii()}
-    stray -= _KNOWN_WORDS | set(words(" ".join(names[: 2 * MOST_SHOWN])))
-    if len(stray) > _MOST_STRAY_WORDS and not has(vocabulary.OPENING_VERBS, said):
+    if _is_more_than_a_command(said, meant.entities, names) or len(numbers) > 1:
         return
     choices = _targets(targets, clause, house)
     found.note("target", *choices)
@@ -191,6 +192,15 @@ def _note_command(clause: Clause, meant: _Meant, found: Mentioned, house: Snapsh
     else:
         usual = (f"{entity.kind}.{name}" for entity in targets for name in SERVICES[entity.kind])
         found.note("service", *(service for service in usual if service in house.services))
+
+
+def _is_more_than_a_command(said: str, meant: Sequence[Entity], names: Sequence[str]) -> bool:
+    """A word left over, such as "upstairs" or "sunset", may change all that was meant."""
+    kinds = {"temperature"} | {kind for e in meant for kind in (e.kind, e.device_class)}
+    known = [VERBS, vocabulary.FILLER, EVERYTHING, *vocabulary.COLOURS.values()]
+    known += [*(KINDS.get(kind, "") for kind in kinds), *set(names)]
+    left = content_words(said).difference(*map(words, known))
+    return has("is|are|was|were|from", said) or not all(word.isdigit() for word in left)
 
 
 def _targets(targets: Sequence[Entity], clause: Clause, house: Snapshot) -> list[str]:

@@ -8,6 +8,7 @@ from tools.contract import ToolError
 from tools.home.house import Entity, Snapshot
 from tools.suggestions import nearest
 
+_MOST_AREAS = 40
 _FILLER = frozenset({"the", "in", "my", "all", "的"})
 
 
@@ -33,13 +34,15 @@ def named(query: str, entities: Iterable[Entity], house: Snapshot) -> list[Entit
 
 
 def in_area(area: str, entities: Iterable[Entity], house: Snapshot) -> list[Entity]:
-    names = sorted(set(house.areas.values()))
+    names, entities = sorted(set(house.areas.values())), list(entities)
     wanted = words(area)
     chosen = [name for name in names if words(name) == wanted]
     chosen = chosen or [name for name in names if wanted and set(wanted) <= set(words(name))]
     if len(chosen) != 1:
-        known = ", ".join(chosen or names) or "none yet"
-        near = [] if chosen else nearest(area, names)
+        # Only rooms with something that this caller could use.
+        usable = sorted({house.areas[e.id] for e in entities if e.id in house.areas})
+        near = [] if chosen else nearest(area, usable)
+        known = ", ".join((chosen or usable)[:_MOST_AREAS]) or "none yet"
         raise ToolError(
             f"{area!r} does not name one area. Areas: {known}.",
             "no_such_entity",

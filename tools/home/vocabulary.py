@@ -56,14 +56,12 @@ SERVICES = {
 VERBS = "|".join(cue for services in SERVICES.values() for cue in services.values())
 FILLER = (
     "turn|turning|switch|switching|put|get|closing|opening|too|bit|back|right away|thanks|percent"
-    "|brightness|room|halfway|一下|亮度|有点"
-)
-OPENING_VERBS = (
-    "^turn|^turning|^switch|^switching|^set|^dim|^open|^close|^shut|^lock|^unlock|^pause|^start"
+    "|brightness|room|half way|halfway|down|light|degree|one"
+    "|掉上到成为度给间一半|一下|亮度|有点"
 )
 PROVISOS = (
     "except|but|apart from|other than|unless|not|no wait|i mean|when|whenever|if|once|after|before"
-    "|until|later|tomorrow|tonight|for a|minute|hour|除了|以外|除非|不对|如果|要是|的时候|等|以后"
+    "|until|later|tomorrow|tonight|for a|in a|minute|hour|除了|以外|除非|不对|如果|要是|的时候|等|以后"
     "|之后|待会|一会|明天|分钟|小时"
 )
 """With one of these, the words do not simply say what to do now."""

@@ -162,7 +162,7 @@ class Loop:
         """The result of a call that runs no tool."""
         caller = turn.caller.model_copy(update={"model": model})
         if call.name == FIND_TOOLS.name:
-            return await self._selector.answer(call, caller)
+            return await self._selector.answer(call, caller, self._catalog.describe(model))
         is_new = not self._dispatcher.has_begun(call.key)
         is_small = self._selector.shows_few(caller.agent, self._catalog.describe(model))
         if is_new and is_small and self._selector.repeats_a_change(call, self._messages(turn)):

@@ -52,14 +52,14 @@ def narrowed(matches: Sequence[Match], message: Utterance) -> list[Match]:
     """Only what the message plainly asks for, if there is such a thing: a weak model that is
     shown a needless tool will often call it."""
     plain = [match for match in matches if match.is_plain]
-    if not plain:
-        return list(matches)
-    if quoting := [match for match in plain if match.form.quotes]:
+    if quoting := [m for m in matches if m.form.quotes and (m.is_plain or m.at == 0)]:
         outer = min(quoting, key=lambda match: (match.at, _rank(match)))
         # "Check the bedroom, then tell Bob" has two steps. "Tell Bob to check it" has one.
         is_sequence = message.has_several_parts and 0 < outer.at < _NOWHERE
         earlier = [m for m in plain if not m.form.quotes and (m.at < outer.at or "?" in m.parts)]
         return [*(earlier if is_sequence else ()), outer]
+    if not plain:
+        return list(matches)
     if not message.has_several_parts:
         return [match for match in plain if len(match.parts) == len(plain[0].parts)]
     if message.is_question:

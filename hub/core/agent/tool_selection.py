@@ -26,6 +26,7 @@ FIND_TOOLS = ToolSchema(
 )
 _MOST_CHOSEN = 4
 _MOST_FOUND = 3
+_SHARE_FOR_FOUND = 3
 # Places that a long list keeps free for the tools that fit the request.
 _SPARE_PLACES = 8
 _MOST_NAMED = 60
@@ -82,15 +83,18 @@ class ToolSelector:
             chosen = chosen | {"read": self._shortest(every["read"])}
         asked_for = await self._asked_for(every, caller, calls)
         others = (tool for name, tool in chosen.items() if name not in asked_for)
-        tools = _within(asked_for.values(), model.window // 3)
+        tools = _within(asked_for.values(), model.window // _SHARE_FOR_FOUND)
         tools += _within(list(others)[:_MOST_CHOSEN], model.window // 7)
         return Selection([*tools, FIND_TOOLS], is_plain and bool(tools) and not calls)
 
-    async def answer(self, call: ToolCall, caller: Caller) -> str:
+    async def answer(self, call: ToolCall, caller: Caller, model: Model) -> str:
         """The result of a call to find_tools."""
         every = self._every(caller)
-        if found := await self._search(every, caller, call):
-            return f"You can now call: {', '.join(found)}."
+        found = await self._search(every, caller, call)
+        if fitting := _within(found.values(), model.window // _SHARE_FOR_FOUND):
+            return f"You can now call: {', '.join(tool.name for tool in fitting)}."
+        if found:
+            return f"{', '.join(found)} cannot be used: your context window is too small for it."
         names = ", ".join(list(every)[:_MOST_NAMED])
         return f"No tool fits that. Answer in words, or ask for one of these by name: {names}."
 
@@ -154,7 +158,7 @@ class ToolSelector:
         ]
         extra = [rest[name] for name in dict.fromkeys(wanted) if name in rest]
         extra = extra[: places - len(usual) - 1][:_SPARE_PLACES]
-        return [*usual, FIND_TOOLS, *_within(extra, model.window // 4)]
+        return [*usual, FIND_TOOLS, *_within(extra, model.window // _SHARE_FOR_FOUND)]
 
     async def _few(
         self, every: dict[str, ToolSchema], caller: Caller, text: str, before: str

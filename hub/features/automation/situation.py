@@ -28,8 +28,10 @@ class JobSituation:
         best = max(shared.values(), default=0)
         return Findings(
             mentions={
-                "time": [phrase for _, phrase in times],
-                "opening_time": [phrase for start, phrase in times if start == 0],
+                "time": [time.text for time in times],
+                "clock": [time.text for time in times if time.is_exact],
+                "repeat": [time.text for time in times if time.repeats],
+                "opening_time": [time.text for time in times if time.start == 0],
                 "job": [name for name, count in shared.items() if count == best > 0][:_MOST_JOBS],
             }
         )

@@ -74,8 +74,10 @@ class Contacts:
         names = [name for name in self._names() if name != "owner"]
         named = most_specific([name for name in names if is_named(name, message.words)])
         named = named or [name for name in names if is_named(_first(name), message.words)]
+        asked = message.in_mood("request").split()
+        addressed = [name for name in named if is_named(_first(name), asked)]
         lines = [f"Contacts: {', '.join(named[:_MOST_NAMED])}."] if named else []
-        return Findings(lines, {"contact": named[:_MOST_NAMED]})
+        return Findings(lines, {"contact": addressed[:_MOST_NAMED]})
 
     def person(self, channel: str, sender: str) -> Address:
         if platform_of(channel) in ("telegram", "whatsapp", "mqtt"):

@@ -53,10 +53,23 @@ TIMES = {
     "工作日早上八点": "cron 0 8 * * 1-5",
     "每月15号上午10点": "cron 0 10 15 * *",
     "0 8 * * 1-5": "cron 0 8 * * 1-5",
+    "every other day at 8": "every 172800s at 2027-03-03T08:00",
+    "quarter to 1": "at 2027-03-03T12:45",
+    "tonight at 5": "at 2027-03-02T17:00",
+    "Friday night at 1": "at 2027-03-06T01:00",
+    "Friday at midnight": "at 2027-03-06T00:00",
+    "周五晚上12点": "at 2027-03-06T00:00",
+    "every Monday to Wednesday and Friday": "cron 0 9 * * 1,2,3,5",
+    "周一到周五8点": "cron 0 8 * * 1-5",
     "every 2 hours": "every 7200s",
     "每隔半小时": "every 1800s",
     "every 3 days at 8am": "every 259200s at 2027-03-03T08:00",
 }
+PARTLY_READ = [
+    *("every day except Sunday at 7", "every other Monday at 9", "on Sat at 9", "at 7 45"),
+    *("this weekend at 10", "in two months at 9am", "on 5/1 at 9am", "half seven tomorrow"),
+    *("on 3 March 2028", "at 9am Tokyo time", "一百二十分钟后", "下下周一", "每月最后一天"),
+]
 
 
 @pytest.mark.parametrize(("text", "meant"), TIMES.items())
@@ -68,11 +81,12 @@ def test_a_time_in_words_is_understood(text, meant):
     "text",
     [
         *("soon", "8", "at 25:00", "13pm", "today at 9am", "at 7 or at 8", "February 30"),
+        *("tomorrow at 5:30", "Monday and Friday at 8", "1M", "Monday of every month"),
         *("every day at 8 except Sunday", "every 2 hours on Monday", "in 5 minutes at 7"),
     ],
 )
 def test_an_unclear_time_is_refused_and_not_guessed(text):
-    with pytest.raises(ValueError, match=r"time|interval"):
+    with pytest.raises(ValueError, match=r"time|interval|months"):
         understand(text, TUESDAY)
 
 
@@ -86,10 +100,20 @@ def test_an_unclear_time_is_refused_and_not_guessed(text):
         ("Set the thermostat at 21 degrees", []),
         ("Good morning, dim the night light", []),
         ("把声音调大一点", []),
+        ("明天买一点水果", ["明天"]),
+        ("Remind me at 7 to take 2 pills", ["at 7"]),
+        *((f"Remind me {time}", []) for time in PARTLY_READ),
     ],
 )
 def test_the_time_of_a_request_is_told_from_its_subject(request_, phrases):
-    assert [phrase for _, phrase in times_in(request_)] == phrases
+    assert [phrase.text for phrase in times_in(request_)] == phrases
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [("Friday", "30 19 * * 5"), ("at 8", "0 20 * * 1"), ("7am", "0 7 * * 1")]
+)
+def test_a_job_that_is_moved_keeps_what_was_not_said(text, line):
+    assert understand(text, TUESDAY, instead_of="30 19 * * 1") == {"cron": line}
 
 
 WORDS = [word for text in TIMES for word in text.split()] + ["0", "99", "24", "点", "每", "半"]

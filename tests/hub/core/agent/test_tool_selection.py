@@ -124,11 +124,55 @@ async def test_a_request_with_a_proviso_is_not_held_to_a_change_now(home, model)
             "Tell Carol to turn off the kitchen light",
             "Turn on the hall light, no wait, the study",
             "除了卧室，把灯都关了",
+            "Turn off all the lights upstairs",
+            "把楼上所有的灯关了",
+            "Turn off the bathroom fan",
+            "Turn on the kitchen light for 5 mins",
+            "Turn off the kitchen light at sunset",
+            "Turn off the kitchen light. Actually, don't.",
+            "不开厨房灯",
+            "Take the coffee maker off the shopping list",
+            "Set the floor lamp to 20 from 80",
+            "Kitchen light is on",
         ]
     ):
         await home.chat(text, session=f"s{number}")
         assert (text, model.requests[-1].tools) == (text, ["find_tools"])
         assert not is_forced(model.requests[-1])
+
+
+async def test_no_job_or_message_is_forced_by_the_mere_mention_of_a_time_or_a_name(home, model):
+    for number, text in enumerate(
+        [
+            "Delete the reminder at 7pm",
+            "Turn off the 7am alarm",
+            "查一下明天的天气",
+            "Search for flights on Friday",
+            "Tomorrow is my birthday",
+            "Remind me every day except Sunday at 7 to take a photo with desk",
+            "Is Bob home? I need to tell him something",
+        ]
+    ):
+        await home.chat(text, session=f"s{number}")
+        changing = shown(model.requests[-1]).keys() & {"cron", "message", "node_camera"}
+        assert not (changing and is_forced(model.requests[-1])), text
+
+
+async def test_a_second_step_and_an_unusual_wording_keep_their_tools(home, model):
+    model.script(call("home_call", service="light.turn_off", entity="light.kitchen"))
+    await home.chat("Turn off the kitchen light and feed the cat")
+    assert model.requests[-1].tools == ["home_call", "find_tools"]
+
+    await home.chat("That was wrong, undo it")
+    assert model.requests[-1].tools == ["find_tools"]
+    for text, tool in {
+        "Explain notes/plan.md": "read",
+        "今天天气如何": "search",
+        "提醒我明天8点不要吃早饭": "cron",
+        "Remember that I don't need milk": "memory_save",
+    }.items():
+        await home.chat(text)
+        assert tool in model.requests[-1].tools, text
 
 
 async def test_it_means_what_the_message_before_named(home, model):
