@@ -56,7 +56,8 @@ SERVICES = {
 VERBS = "|".join(cue for services in SERVICES.values() for cue in services.values())
 FILLER = (
     "turn|turning|switch|switching|put|get|closing|opening|too|bit|back|right away|thanks|percent"
-    "|brightness|room|half way|halfway|down|light|degree|one"
+    "|brightness|room|half way|halfway"
+    "|down|light|degree|one"
     "|掉上到成为度给间一半|一下|亮度|有点"
 )
 PROVISOS = (

@@ -309,7 +309,7 @@ async def test_choosing_never_widens_policy(start_hub, model):
 
     assert not any({"exec", "memory_save"} & set(request.tools) for request in model.requests)
     assert not any("exec" in result for result in model.requests[2].results)
-    assert "not allowed" in model.requests[3].last_result
+    assert "not allowed" in model.requests[3].text
     assert "read" not in model.requests[-1].tools
 
 
