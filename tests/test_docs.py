@@ -73,10 +73,12 @@ def test_every_flag_of_the_node_that_the_manual_shows_exists():
         product.node_parser().parse_args(words[1:])
 
 
-def test_every_setting_that_the_manual_makes_by_command_is_valid():
+def test_every_setting_that_the_manual_makes_by_command_is_valid(monkeypatch):
     shown = _shown("config", "set")
     assert len(shown) > 5
     for key, text in shown:
+        for name in re.findall(r"\$\{(\w+)\}", text):
+            monkeypatch.setenv(name, "123456:a-value-that-is-long-enough")
         value = json5.loads(text) if text[0] in "[{" else text
         for name in reversed(key.split(".")):
             value = {name: value}

@@ -69,11 +69,22 @@ async def test_each_example_works_on_a_running_hub(extended, hub_process, model,
     assert "https://owls.example/" in (await hub.call("search", query="owls")).text
     assert (await hub.cli("motto")).out == "Feed the cat.\n"
 
+    empty = await hub.call("kettle", cups=0)
+    assert (empty.text, empty.body["state"]) == ("The kettle is empty.", "failed")
+    assert (await hub.call("kettle", cups=1)).body["state"] == "running"
+    full = await hub.call("kettle", cups=5)
+    assert "Boil 5 cups" in json.dumps(await hub.approvals())
+    assert (await hub.approve(full.approval_id)).text == "The kettle is on."
+
     model.script("Good morning.")
     (chat / "draft").write_text("hello")
     (chat / "draft").rename(chat / "ada.in")
     reply = chat / "ada.out"
     await eventually(lambda: reply.exists() and "Good morning." in reply.read_text())
+
+    (hub.workspace / "list.txt").write_text("Tea")
+    await hub.call("message", channel="folder", target="ada", media="list.txt")
+    await eventually(lambda: "cannot send files" in reply.read_text())
 
     code, address = await invite(hub)
     node = await asyncio.create_subprocess_exec(

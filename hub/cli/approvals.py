@@ -67,7 +67,9 @@ def deny(request: RequestId) -> None:
 @app.command()
 def audit(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many calls.")] = 50,
-    tool: Annotated[str | None, typer.Option(help="Only calls of this tool.")] = None,
+    tool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only calls of this tool.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show recent tool calls: who asked, what was decided and why, and how each ended."""

@@ -1,9 +1,9 @@
-"""Finds the parts of the features, as a host finds its plugins. The core names no feature.
+"""Finds the parts of the features, as a host finds its plugins. The core imports no feature.
 
 A feature is a package listed in `hub.features.FEATURES`. Each of its parts is optional:
 
 - `__init__.py` imports nothing. It may list `TOOLS`, the `SURFACES` from which its requests come,
-  and the config keys that are `READ_AT_START` only.
+  those of them that are `PHONE_NUMBER_SURFACES`, and the config keys that are `READ_AT_START` only.
 - `config.py` has its config keys, and `cli.py` its commands. Neither loads an SDK.
 - `setup.py` starts it in a running hub and adds its routes.
 """
@@ -22,7 +22,9 @@ def features() -> tuple[ModuleType, ...]:
     return tuple(import_module(f"{_PACKAGE}.{name}") for name in import_module(_PACKAGE).FEATURES)
 
 
-def listed(what: Literal["TOOLS", "SURFACES", "READ_AT_START"]) -> tuple[str, ...]:
+def listed(
+    what: Literal["TOOLS", "SURFACES", "PHONE_NUMBER_SURFACES", "READ_AT_START"],
+) -> tuple[str, ...]:
     return tuple(entry for feature in features() for entry in getattr(feature, what, ()))
 
 

@@ -1,6 +1,7 @@
 """Lays out the command lines. The meanings are their own --help texts."""
 
 from argparse import SUPPRESS
+from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 from typer.core import TyperArgument
@@ -51,7 +52,7 @@ def _command(command, name):
 def _param(param):
     kind = param.type_descriptor.annotation
     choices = "|".join(get_args(kind)) if get_origin(kind) is Literal else ""
-    value = choices or (param.metavar or param.name).upper()
+    value = choices or (param.metavar or _placeholder(param, kind)).upper()
     if isinstance(param, TyperArgument):
         written = value if param.required or value.startswith("[") else f"[{value}]"
     else:
@@ -61,6 +62,20 @@ def _param(param):
     if meaning and param.default and type(param.default) in (str, int):
         meaning += f" The default is `{param.default}`."
     return written, meaning
+
+
+def _placeholder(param, kind):
+    """An option's name is already there to read, so its placeholder says what kind of value."""
+    if not isinstance(param, TyperArgument):
+        if _holds(kind, Path):
+            return "path"
+        if _holds(kind, int):
+            return "number"
+    return param.name
+
+
+def _holds(kind, wanted):
+    return kind is wanted or any(_holds(inner, wanted) for inner in get_args(kind))
 
 
 def _table(params, command):

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from hub.core.known_providers import spellings
 from hub.core.policy.block import PolicyBlock, Rules
-from hub.core.policy.names import PROFILES, SIDE_DOORS, first_covering, fits, opens
+from hub.core.policy.names import (
+    PHONE_NUMBER_SURFACES,
+    PROFILES,
+    SIDE_DOORS,
+    first_covering,
+    fits,
+    opens,
+)
 from tools.caller import Principal
 
 Blocks = Sequence[tuple[str, PolicyBlock]]
@@ -103,7 +110,7 @@ def _for_model(blocks: Blocks, model: str | None) -> Iterator[_Placed]:
 def _for_sender(blocks: Blocks, principal: Principal) -> Iterator[_Placed]:
     sender = principal.sender.lower()
     names = [principal.id.lower(), f"id:{sender}"]
-    if principal.surface == "whatsapp":
+    if principal.surface in PHONE_NUMBER_SURFACES:
         names.append(f"e164:+{sender.lstrip('+')}")
     for where, block in blocks:
         for key, rules in block.tools_by_sender.items():

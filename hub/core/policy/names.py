@@ -38,10 +38,9 @@ PROFILES: dict[str, tuple[str, ...]] = {
 
 
 # Where a request can come from: the part of a sender's id before the colon.
-SURFACES = (
-    *listed("SURFACES"),
-    *("cli", "http", "web", "mcp", "hook", "homeassistant", "assist", "config", "canvas"),
-)
+SURFACES = (*listed("SURFACES"), "cli", "http", "web")
+# Those whose senders are phone numbers, which a rule may also write as "e164:+NUMBER".
+PHONE_NUMBER_SURFACES = listed("PHONE_NUMBER_SURFACES")
 
 # What OpenClaw calls all tools that come from MCP servers.
 _MCP_NAMES = ("group:plugins", "bundle-mcp")

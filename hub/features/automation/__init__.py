@@ -5,3 +5,5 @@ TOOLS = [
     "tools.automation.webhook:webhook",
     "tools.automation.rule:rule",
 ]
+
+SURFACES = ("hook", "config")

@@ -1,5 +1,7 @@
-"""Search, fetch, the browser and canvases on the hub."""
+"""Canvases: pages that the agent makes and shows on a screen."""
 
 TOOLS = [
     "tools.ui.canvas.tool:canvas",
 ]
+
+SURFACES = ("canvas",)

@@ -10,6 +10,7 @@ PLATFORMS = (
     "mqtt",
 )
 SURFACES = PLATFORMS
+PHONE_NUMBER_SURFACES = ("whatsapp",)
 
 TOOLS = [
     "tools.messaging.message:message",

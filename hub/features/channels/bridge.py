@@ -148,10 +148,13 @@ class LoginRefused(TryLater):
 
 
 class Bridge(ABC):
-    """One connection to one account. The core makes a new one for every attempt to connect."""
+    """One connection to one account. The core makes a new one for every attempt to connect.
+
+    A channel that carries only text needs just `dialect`, `run` and `send`.
+    """
 
     dialect: ClassVar["Dialect"]
-    max_upload: ClassVar[int]
+    max_upload: ClassVar[int] = 50 * MB
     max_download: ClassVar[int] = 50 * MB
     has_buttons: ClassVar[bool] = False
     replies_in_thread: ClassVar[bool] = False
@@ -163,31 +166,31 @@ class Bridge(ABC):
         """Connects and passes messages to the port until it fails or is cancelled."""
 
     @abstractmethod
-    def explain(self, error: Exception) -> ChannelError | None:
-        """Translates an exception of the SDK, if it is one."""
-
-    @abstractmethod
     async def send(self, message: Draft) -> str:
         """Returns the new message's id."""
 
-    @abstractmethod
-    async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str: ...
+    def explain(self, error: Exception) -> ChannelError | None:
+        """Translates an exception of the SDK, if it is one."""
+        return None
 
-    @abstractmethod
-    async def edit(self, message_id: str, message: Draft) -> None: ...
+    async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str:
+        raise ChannelError("This channel cannot send files.")
 
-    @abstractmethod
-    async def delete(self, to: Address, message_id: str) -> None: ...
+    async def edit(self, message_id: str, message: Draft) -> None:
+        raise ChannelError("This channel cannot edit a message.")
 
-    @abstractmethod
-    async def react(self, to: Address, message_id: str, emoji: str) -> None: ...
+    async def delete(self, to: Address, message_id: str) -> None:
+        raise ChannelError("This channel cannot delete a message.")
 
-    @abstractmethod
+    async def react(self, to: Address, message_id: str, emoji: str) -> None:
+        raise ChannelError("This channel has no reactions.")
+
     async def typing(self, to: Address, message_id: str, active: bool) -> None:
         """Called every few seconds while the agent works on a message, and once when it ends."""
+        return None
 
-    @abstractmethod
-    async def download(self, attachment: Attachment) -> bytes: ...
+    async def download(self, attachment: Attachment) -> bytes:
+        raise ChannelError("This channel cannot receive files.")
 
     async def private_chat(self, user: str) -> str:
         """The id of the chat with a person who has not written yet."""

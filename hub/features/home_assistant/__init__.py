@@ -5,3 +5,5 @@ TOOLS = [
     "tools.home.call:home_call",
     "tools.home.publish:mqtt_publish",
 ]
+
+SURFACES = ("homeassistant", "assist")

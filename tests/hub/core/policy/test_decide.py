@@ -241,3 +241,15 @@ async def test_the_command_the_chat_and_the_model_agree(start_hub, model):
     assert {tool for tool in BUILT_IN if f"`{tool}`" in usable} == expected
     assert set(model.requests[0].tools) == expected
     assert (await hub.call("read", path="x")).status == 404
+
+
+@pytest.mark.parametrize(("surface", "applies"), [("whatsapp", True), ("mqtt", False)])
+def test_a_rule_for_a_phone_number_applies_only_where_senders_are_numbers(surface, applies):
+    config = {"tools": {"toolsBySender": {"e164:+15550100": {"alsoAllow": ["cron"]}}}}
+
+    assert ("cron" in allowed(config, Principal(surface=surface, sender="+15550100"))) is applies
+
+
+@pytest.mark.parametrize("surface", ["mcp", "hook", "config", "homeassistant", "assist", "canvas"])
+def test_a_rule_may_name_the_surface_of_a_feature(surface):
+    assert not load({"tools": {"toolsBySender": {f"{surface}:*": {"deny": ["exec"]}}}}).warnings
