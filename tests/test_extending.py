@@ -83,8 +83,8 @@ async def test_each_example_works_on_a_running_hub(extended, hub_process, model,
     await eventually(lambda: reply.exists() and "Good morning." in reply.read_text())
 
     (hub.workspace / "list.txt").write_text("Tea")
-    await hub.call("message", channel="folder", target="ada", media="list.txt")
-    await eventually(lambda: "cannot send files" in reply.read_text())
+    with_file = await hub.call("message", target="folder:ada", media="list.txt")
+    assert "cannot send files" in with_file.error["message"]
 
     code, address = await invite(hub)
     node = await asyncio.create_subprocess_exec(
