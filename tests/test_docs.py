@@ -49,6 +49,13 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def test_every_code_fence_has_a_line_of_its_own():
+    fences = [line for page in PAGES for line in page.read_text().splitlines() if "```" in line]
+
+    assert fences
+    assert [line for line in fences if not re.fullmatch(r" *```\w*", line)] == []
+
+
 def test_every_command_and_flag_that_the_manual_shows_exists():
     shown = [
         line.split()
