@@ -57,7 +57,8 @@ _NEEDS_NO_TOOL = (
     "|怎么用|^如何|怎样才|是什么意思|什么是|有什么区别|是干什么|是干嘛|翻译"
 )
 _QUESTION = (
-    "^should|^what|^which|^who|^whose|^where|^why|^how|^is|^are|^was|^were|^did|^does|^do i|^do we|^do you"
+    "^should|^what|^which|^who|^whose|^where|^why|^how|^is|^are|^was|^were|^did|^does"
+    "|^do i|^do we|^do you"
     "|^has|^have i|^have we|^have you|^am i|^will it|^when is|^when s|^when was|^when did|^when do"
     "|^when does|^when will|^when are|^any|^check if|^check whether|^tell me what|^tell me how"
     "|^tell me where|^tell me which|^tell me who|^know|^remind me what|^remind me where|^i wonder"

@@ -62,7 +62,8 @@ FILLER = (
 )
 PROVISOS = (
     "except|but|apart from|other than|unless|not|no wait|i mean|when|whenever|if|once|after|before"
-    "|until|later|tomorrow|tonight|for a|in a|minute|hour|除了|以外|除非|不对|如果|要是|的时候|等|以后"
+    "|until|later|tomorrow|tonight|for a|in a|minute|hour"
+    "|除了|以外|除非|不对|如果|要是|的时候|等|以后"
     "|之后|待会|一会|明天|分钟|小时"
 )
 """With one of these, the words do not simply say what to do now."""
