@@ -16,11 +16,19 @@ from hub.features.maintenance import setup
 from node_client.heap import release_freed_memory, share_one_heap
 
 _RELEASE_SECONDS = 10
+# Libraries load these if they can, and do without them otherwise. Nothing in the hub uses them.
+_UNUSED_MODULES = (
+    "httpx._main",  # its command line, with rich: 3 MiB
+    *("httpcore._sync.http2", "httpcore._async.http2"),  # HTTP/2, with h2: 1.4 MiB
+    *("httpcore2._sync.http2", "httpcore2._async.http2"),
+)
 
 
 async def serve(home: Home, config_file: Path | None, *, new_database: bool = False) -> None:
-    # Seeing rich installed, httpx would load its own command line: 3 MiB that nothing uses.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    for name in _UNUSED_MODULES:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    # Modules never become garbage, and walking them would stall every full collection.
+    gc.freeze()
     share_one_heap()
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -28,9 +36,7 @@ async def serve(home: Home, config_file: Path | None, *, new_database: bool = Fa
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(home, config_file, _start_logging, new_database=new_database) as hub:
         gc.collect()
-        gc.freeze()
-        gc.enable()
-        hub.tasks.spawn(_greet(hub))
+        hub.tasks.spawn(_finish_starting(hub))
         await stop.wait()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
@@ -40,6 +46,18 @@ def _start_logging(hub: Hub) -> None:
     logs.start_logging(hub.settings.mask)
     logs.set_level(hub.settings.current.logging.level)
     hub.events.subscribe(ConfigChanged, lambda change: logs.set_level(change.new.logging.level))
+
+
+async def _finish_starting(hub: Hub) -> None:
+    try:
+        await _greet(hub)
+        await setup.load_model(hub)
+    finally:
+        # Only now, because collecting during the SDK's import takes long and frees little.
+        gc.freeze()
+        gc.enable()
+    release_freed_memory()
+    hub.tasks.every(_RELEASE_SECONDS, release_freed_memory)
 
 
 async def _greet(hub: Hub) -> None:
@@ -53,8 +71,3 @@ async def _greet(hub: Hub) -> None:
     lines += [f"Warning: {warning}" for warning in hub.settings.warnings]
     lines += [f"\n{text}" for greet in hub.status.greetings if (text := greet())]
     print(*lines, "\nChat from another terminal with: nodehub chat", sep="\n", flush=True)
-    await setup.load_model(hub)
-    # Modules never become garbage, and walking them would stall every full collection.
-    gc.freeze()
-    release_freed_memory()
-    hub.tasks.every(_RELEASE_SECONDS, release_freed_memory)

@@ -24,7 +24,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the hub. The first start creates its config, keys and database."""
-    # Start-up makes many objects and little garbage; `serving` turns collection back on.
+    # Start-up makes many objects and little garbage; `foreground` turns collection back on.
     gc.disable()
     import asyncio
 

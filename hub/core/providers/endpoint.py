@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from hub.core.config.models import Models, Provider
@@ -69,6 +70,7 @@ class Endpoint:
         return urlsplit(self.base_url).hostname in ("127.0.0.1", "localhost", "::1")
 
 
+@lru_cache(maxsize=64)  # A turn asks dozens of times.
 def kind_at(url: str) -> str | None:
     host = f".{urlsplit(url).hostname}"
     return next((kind for domain, kind in _DOMAINS.items() if host.endswith(f".{domain}")), None)
