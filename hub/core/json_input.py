@@ -31,6 +31,17 @@ def _is_too_deep(value: object) -> bool:
     return bool(level)
 
 
+def count_values(value: object, most: int) -> int:
+    """How many values are inside this one. Counting stops once there are more than `most`."""
+    count, waiting = 0, [value]
+    while waiting and count <= most:
+        if isinstance(each := waiting.pop(), dict | list):
+            count += len(each)
+            if count <= most:
+                waiting += each.values() if isinstance(each, dict) else each
+    return count
+
+
 def json_or_text(body: bytes) -> Any:
     text = body.decode("utf-8-sig", errors="replace")
     try:

@@ -120,6 +120,10 @@ def _within(to):
         "a reply of 130,000 tags": to.reply("a" + "</think>" * 60_000 + "<think>" * 70_000),
         "a reply of silence tokens": to.reply("a NO_REPLY " * 90_000),
         "a call with 300,000 values": to.reply(call("edit", edits=[1] * 300_000)),
+        "a written call with 300,000 values": to.reply(
+            "<tool_call>call:edit{edits:[" + "1," * 300_000 + "1]}"
+        ),
+        "30,000 written calls": to.reply('<tool_call>{"name":"read"}' * 30_000),
         "a table with a long heading, to Telegram": to.to_telegram(
             f"|{'h' * 50_000}|b|\n|-|-|\n" + "|a|b|\n" * 8000
         ),

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.automation import add, ended
 from tests.support.chatting import start_on
+from tests.support.model import call
 from tools.automation import templates
 
 
@@ -30,6 +31,35 @@ async def test_a_request_is_limited_by_its_values_and_not_by_the_commas_in_its_t
     assert wrong.status_code == 400 and "content" in wrong.text
     assert long.status_code == 413 and "4,000,000 characters" in long.text
     assert written.ok and "11,000 values do not fit" in unfit.text
+
+
+async def test_a_call_with_too_many_values_is_not_run_or_kept_and_the_model_is_told(
+    start_hub, model
+):
+    hub = await start_hub()
+    too_large = call("write", path="a.txt", content="a", rows=[[1]] * 10_000)
+    model.script(too_large, call("write", path="b.txt", content="1," * 30_000), "Done.")
+
+    assert await hub.chat("Write it") == "Done."
+
+    told = model.requests[1]
+    assert "20,000 JSON values" in told.last_result
+    assert "[1]" not in str(told.body["messages"])
+    assert not (hub.workspace / "a.txt").exists() and (hub.workspace / "b.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["call:read{path:[" + "1," * 30_000 + "1]}", '{"name":"read","arguments":{}}' * 2001],
+    ids=["values", "calls"],
+)
+async def test_calls_written_as_text_are_read_only_up_to_a_limit(start_hub, model, written):
+    hub = await start_hub()
+    model.script(f"<tool_call>{written}", "Done.")
+
+    assert await hub.chat("Read it") == "Done."
+
+    assert "Not run: this call was written as text" in model.requests[1].last_result
 
 
 async def test_headers_that_never_end_are_cut_off(start_hub):

@@ -40,6 +40,9 @@ _GEMMA_PART = re.compile(
 )
 _PYTHON_CALL = re.compile(r"\[?\s*[\w.]{1,64}\(")
 _LONGEST_PYTHON = 100_000
+# Reading these one by one is slow, so a reply with more of them is taken for garbled.
+_MOST_CALLS = 2000
+_MOST_GEMMA_PARTS = 50_000
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 _MARKER = re.compile(
@@ -69,6 +72,8 @@ def whole_reply(text: str, tool_names: Collection[str]) -> list[RawCall]:
         while at < len(text):
             more, end = _next_calls(text, at, tagged)
             calls += more
+            if len(calls) > _MOST_CALLS:
+                return []
             at = _skip(text, end)
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return []
@@ -115,6 +120,8 @@ def json_values(text: str) -> list[Any] | None:
         while at < len(text):
             value, end = _JSON.raw_decode(text, at)
             values.append(value)
+            if len(values) > _MOST_CALLS:
+                return None
             at = _skip(text, end)
     except (ValueError, RecursionError):
         return None
@@ -136,7 +143,7 @@ def _next_calls(text: str, at: int, tagged: bool) -> tuple[list[RawCall], int]:
     else:
         value, end = _JSON.raw_decode(text, at)
         listed = value if isinstance(value, list) else [value]
-        return [_json_call(each, tagged) for each in listed], end
+        return [_json_call(each, tagged) for each in listed[: _MOST_CALLS + 1]], end
     return [RawCall("", head[1] or head[2], arguments)], end
 
 
@@ -165,7 +172,7 @@ def _xml_arguments(text: str, at: int) -> tuple[dict[str, Any], int]:
 def _gemma_arguments(text: str, at: int) -> tuple[Any, int]:
     """JSON, but for bare keys and a token in the place of quotation marks."""
     parts, depth = [], 0
-    while part := _GEMMA_PART.match(text, at):
+    while len(parts) < _MOST_GEMMA_PARTS and (part := _GEMMA_PART.match(text, at)):
         words = part["key"] or part["text"]
         parts.append(part[0] if words is None else json.dumps(words))
         at, depth = part.end(), depth + (part[0] == "{") - (part[0] == "}")

@@ -1,17 +1,24 @@
 """Making sense of the tool calls of small models, without ever guessing at arguments."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from hub.core.agent import reasoning, text_tool_calls
 from hub.core.dispatch.dispatcher import new_call_id
+from hub.core.json_input import count_values
 from hub.core.providers.request import Answer, RawCall
 from hub.core.store.sessions import ToolCall
 
 MOST_CALLS = 32
+# In all the calls of one reply. Each value is stored, and read again at every later step.
+MOST_VALUES = 20_000
 _AS_TEXT = "Not run: this call was written as text, or was cut off. Make it as a real tool call."
 _TOO_MANY = f"Not run, nor any after it: one reply can make {MOST_CALLS} calls. Make the rest now."
+_TOO_LARGE = (
+    f"Not run: the calls of one reply can hold {MOST_VALUES:,} JSON values in all. "
+    "Nothing was changed. Do the work in smaller pieces."
+)
 _CUT_OFF = (
     "Not run: the arguments were cut off or are not one JSON object. Nothing was changed. "
     "Send the whole call again; if it is long, do the work in smaller pieces."
@@ -39,16 +46,20 @@ def calls_in(answer: Answer, tool_names: Collection[str]) -> tuple[str, list[Too
     half = len(read) // 2
     if [call[:2] for call in read[:half]] == [call[:2] for call in read[half:]]:
         read = read[:half]
-    return text, [
-        ToolCall(
-            key=new_call_id(),
-            id=wire_id,
-            name=name,
-            arguments=arguments or {},
-            problem=_TOO_MANY if number >= MOST_CALLS else _CUT_OFF if arguments is None else None,
+    return text, list(_within_limits(read))
+
+
+def _within_limits(read: list[tuple[str, dict[str, Any] | None, str]]) -> Iterator[ToolCall]:
+    room = MOST_VALUES
+    for number, (name, arguments, wire_id) in enumerate(read[: MOST_CALLS + 1]):
+        problem = _TOO_MANY if number >= MOST_CALLS else _CUT_OFF if arguments is None else None
+        if (size := count_values(arguments, room)) > room:
+            arguments, problem = None, problem or _TOO_LARGE
+        else:
+            room -= size
+        yield ToolCall(
+            key=new_call_id(), id=wire_id, name=name, arguments=arguments or {}, problem=problem
         )
-        for number, (name, arguments, wire_id) in enumerate(read[: MOST_CALLS + 1])
-    ]
 
 
 def _final(answer: Answer) -> str:
@@ -68,9 +79,11 @@ def _written(reply: str, tool_names: Collection[str]) -> list[RawCall]:
 def _arguments(given: Any) -> dict[str, Any] | None:
     if isinstance(given, str):
         values = text_tool_calls.json_values(given)
-        if values is None or any(value != values[0] for value in values):
+        if values is None or any(value != values[0] for value in values[1:]):
             return None
         return _arguments(values[0]) if values else {}
+    if isinstance(given, dict) and count_values(given, MOST_VALUES) > MOST_VALUES:
+        return given  # It will be dropped, so it needs no check.
     try:
         # Half a surrogate pair is valid JSON, but cannot be stored or sent on.
         json.dumps(given, ensure_ascii=False).encode()
