@@ -21,7 +21,7 @@ _READINGS = ("camera.list", "device.info", "device.status", "file.list", "system
 """Repeating these after a power cut does no harm, so they need not wait for the disk."""
 
 
-class Served(Protocol):
+class CommandProvider(Protocol):
     """What a node lends the hub: a device's capabilities, or a worker's tools."""
 
     def declaration(self) -> dict[str, Any]: ...
@@ -43,7 +43,7 @@ class _Held:
 
 class Executor:
     def __init__(
-        self, served: Served, journal: Journal, send: Callable[[WireMessage, bytes], None]
+        self, served: CommandProvider, journal: Journal, send: Callable[[WireMessage, bytes], None]
     ) -> None:
         self._served = served
         self._journal = journal

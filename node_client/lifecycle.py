@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 
-from node_client.executor import Served
+from node_client.executor import CommandProvider
 from node_client.heap import release_freed_memory
 from node_client.journal import Journal
 from node_client.node import Events, Node
@@ -29,7 +29,12 @@ _NO_HUB = (
 
 
 async def serve(
-    home: NodeHome, journal: Journal, served: Served, events: Events, kind: Kind, code: str | None
+    home: NodeHome,
+    journal: Journal,
+    served: CommandProvider,
+    events: Events,
+    kind: Kind,
+    code: str | None,
 ) -> None:
     """Runs until cancelled. Raises CannotServe."""
     pairing = home.state.pairing

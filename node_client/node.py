@@ -10,11 +10,11 @@ from typing import Any
 
 from node_client import mqtt
 from node_client.clock import HubClock
-from node_client.executor import Executor, Served
+from node_client.executor import CommandProvider, Executor
 from node_client.journal import Journal
 from node_client.protocol import messages as wire
 from node_client.protocol import topics
-from node_client.protocol.frames import Opener, Sealer
+from node_client.protocol.frames import FrameDecryptor, FrameEncryptor
 from node_client.state import Pairing
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Node:
     def __init__(
         self,
         pairing: Pairing,
-        served: Served,
+        served: CommandProvider,
         journal: Journal,
         events: Events,
         name: str | None = None,
@@ -54,7 +54,10 @@ class Node:
         self._served = served
         self._events = events
         self._name = name
-        self._sealer, self._opener = Sealer(pairing.keys.to_hub), Opener(pairing.keys.to_node)
+        self._sealer, self._opener = (
+            FrameEncryptor(pairing.keys.to_hub),
+            FrameDecryptor(pairing.keys.to_node),
+        )
         self._executor = Executor(served, journal, self._send)
         self._clock = HubClock()
         self._sequence = itertools.count()
@@ -167,7 +170,7 @@ class Node:
             "interval": int(HEARTBEAT_SECONDS * 1000),
             "readings": self._served.status(),
         }
-        self._send(wire.Status.model_validate(status))
+        self._send(wire.NodeStatus.model_validate(status))
 
     def _send_events(self, now: int) -> None:
         while self._events.waiting:

@@ -6,9 +6,9 @@ import ssl
 from contextlib import closing
 
 from node_client.protocol import topics
-from node_client.protocol.frames import MAX_FRAME_BYTES, Opener, Sealer
+from node_client.protocol.frames import MAX_FRAME_BYTES, FrameDecryptor, FrameEncryptor
 from node_client.protocol.handshake import NodeSide, PairAnswer
-from node_client.protocol.messages import Challenge, Removed, Welcome, Wire
+from node_client.protocol.messages import Challenge, Removed, Welcome, WireModel
 from node_client.state import Address, Pairing
 
 TIMEOUT_SECONDS = 5
@@ -28,12 +28,12 @@ class NodeRemoved(Exception):
     pass
 
 
-class _Error(Wire):
+class _Error(WireModel):
     type: str
     message: str
 
 
-class _Refusal(Wire):
+class _Refusal(WireModel):
     error: _Error
 
 
@@ -53,13 +53,13 @@ async def ask_to_pair(address: Address, side: NodeSide) -> Pairing:
 async def ask_for_welcome(address: Address, pairing: Pairing) -> Pairing | None:
     """The pairing as it stands now, if its hub answers at this address. Raises NodeRemoved."""
     challenge = Challenge()
-    [frame] = Sealer(pairing.keys.to_hub).seal(topics.WELCOME, challenge)
+    [frame] = FrameEncryptor(pairing.keys.to_hub).seal(topics.WELCOME, challenge)
     path = f"/node/welcome/{pairing.welcome.node}"
     try:
         _, body = await _post(address, path, frame, "application/octet-stream")
     except (Unreachable, PairingRefused):
         return None
-    opened = Opener(pairing.keys.to_node).open(topics.WELCOME, body)
+    opened = FrameDecryptor(pairing.keys.to_node).open(topics.WELCOME, body)
     if opened and isinstance(opened.message, Removed):
         raise NodeRemoved
     if opened and isinstance(opened.message, Welcome) and opened.message.id == challenge.id:

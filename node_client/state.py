@@ -12,7 +12,7 @@ from node_client.broker import Broker
 from node_client.capabilities import Options
 from node_client.journal import Journal
 from node_client.protocol.handshake import Keys
-from node_client.protocol.messages import Welcome, Wire
+from node_client.protocol.messages import Welcome, WireModel
 
 DEFAULT_HTTPS_PORT = 18790
 
@@ -46,7 +46,7 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-class Pairing(Wire):
+class Pairing(WireModel):
     address: Address
     keys: Keys
     welcome: Welcome
@@ -61,7 +61,7 @@ class Pairing(Wire):
         return Broker(host, login.port, login.tls, login.username, login.password, login.ca, pinned)
 
 
-class State(Wire):
+class State(WireModel):
     version: Literal[1] = 1
     name: str | None = None
     hub: Address | None = None

@@ -18,7 +18,7 @@ from hub.core.api.server import Http
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.dispatch.approval_service import ApprovalService
-from hub.core.dispatch.approvals import Approvals
+from hub.core.dispatch.approval_store import ApprovalStore
 from hub.core.dispatch.audit import Audit
 from hub.core.dispatch.dispatcher import Dispatcher
 from hub.core.dispatch.policy_service import Policy
@@ -27,7 +27,7 @@ from hub.core.home import Home
 from hub.core.providers.budget import Usage
 from hub.core.providers.catalog import Catalog
 from hub.core.providers.client import Client
-from hub.core.status import Status
+from hub.core.status import HubStatus
 from hub.core.store.database import Database
 from hub.core.store.media import MediaStore
 from hub.core.store.outbox import Outbox
@@ -44,7 +44,7 @@ class Hub:
         self.home = home
         self.first_start = first_start
         self.started = time.time()
-        self.status = Status()
+        self.status = HubStatus()
         self.tasks = tasks = Tasks()
         self.events = events = Events(tasks)
         self.settings = settings = Settings(home, config_file, events)
@@ -58,7 +58,7 @@ class Hub:
         self.models = models = Catalog(settings)
         self.tools = tools = ToolRegistry()
         self.policy = policy = Policy(settings, tools.names, models.primary)
-        self.approvals = approvals = Approvals(db)
+        self.approvals = approvals = ApprovalStore(db)
         self.audit = audit = Audit(db, settings)
         self.dispatcher = dispatcher = Dispatcher(
             db, events, tasks, settings, tools, policy, approvals, audit, models.can_see

@@ -12,7 +12,7 @@ class Health:
     """One line. If something is wrong, it says what to do."""
 
 
-class Status:
+class HubStatus:
     def __init__(self) -> None:
         self.greetings: list[Callable[[], str]] = []
         """Each gives text to print once the hub is ready."""

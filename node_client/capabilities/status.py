@@ -67,7 +67,7 @@ async def _read_android() -> dict[str, Any]:
     return readings
 
 
-class Status(Capability):
+class StatusCapability(Capability):
     name = "status"
 
     def __init__(self, system: System, emit: Emit) -> None:
@@ -110,4 +110,4 @@ class Status(Capability):
 
 
 def create(device: DeviceContext) -> Capability:
-    return Status(device.system, device.emit)
+    return StatusCapability(device.system, device.emit)

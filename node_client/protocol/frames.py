@@ -39,7 +39,7 @@ class Opened(NamedTuple):
     data: bytes
 
 
-class Sealer:
+class FrameEncryptor:
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
 
@@ -65,7 +65,7 @@ class _Transfer:
     touched: float = 0
 
 
-class Opener:
+class FrameDecryptor:
     """Opens one sender's frames, and joins them in whatever order they come."""
 
     def __init__(self, key: bytes) -> None:

@@ -11,8 +11,8 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 
 from node_client.protocol import topics
 from node_client.protocol.codes import secret_of
-from node_client.protocol.frames import Opener, Sealer
-from node_client.protocol.messages import Kind, Welcome, Wire, Word
+from node_client.protocol.frames import FrameDecryptor, FrameEncryptor
+from node_client.protocol.messages import Kind, Welcome, WireModel, Word
 
 Base64 = Annotated[
     bytes,
@@ -22,12 +22,12 @@ Base64 = Annotated[
 PublicKey = Annotated[Base64, Field(min_length=65, max_length=65)]
 
 
-class Keys(Wire):
+class Keys(WireModel):
     to_node: Base64 = Field(repr=False)
     to_hub: Base64 = Field(repr=False)
 
 
-class PairRequest(Wire):
+class PairRequest(WireModel):
     v: Literal[1]
     key: PublicKey
     kind: Kind
@@ -38,7 +38,7 @@ class PairRequest(Wire):
         return hmac.compare_digest(self.mac, _node_mac(code, self.key, self.kind, self.name))
 
 
-class PairAnswer(Wire):
+class PairAnswer(WireModel):
     v: Literal[1]
     key: PublicKey
     mac: Base64
@@ -58,7 +58,7 @@ class NodeSide:
         if not hmac.compare_digest(answer.mac, _mac(self._code, b"nodehub/1/hub" + both)):
             raise ValueError("The answer does not prove the code.")
         keys = _agree(self._private, answer.key, self._code, both)
-        opened = Opener(keys.to_node).open(topics.PAIR, answer.sealed)
+        opened = FrameDecryptor(keys.to_node).open(topics.PAIR, answer.sealed)
         if opened is None or not isinstance(opened.message, Welcome):
             raise ValueError("The answer was altered on its way.")
         return keys, opened.message
@@ -69,7 +69,7 @@ def answer_request(code: str, request: PairRequest, welcome: Welcome) -> tuple[K
     private, key = _key_pair()
     both = request.key + key
     keys = _agree(private, request.key, code, both)
-    [sealed] = Sealer(keys.to_node).seal(topics.PAIR, welcome)
+    [sealed] = FrameEncryptor(keys.to_node).seal(topics.PAIR, welcome)
     return keys, PairAnswer(v=1, key=key, mac=_mac(code, b"nodehub/1/hub" + both), sealed=sealed)
 
 

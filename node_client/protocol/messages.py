@@ -22,7 +22,7 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-class Wire(BaseModel):
+class WireModel(BaseModel):
     """Unknown fields are ignored, so that either side can be the newer one."""
 
     model_config = ConfigDict(
@@ -34,12 +34,12 @@ class Wire(BaseModel):
     )
 
 
-class Failure(Wire):
+class Failure(WireModel):
     code: Word
     message: str
 
 
-class BrokerLogin(Wire):
+class BrokerLogin(WireModel):
     host: str | None
     """None means the hub's own address."""
     port: int
@@ -49,7 +49,7 @@ class BrokerLogin(Wire):
     ca: str | None = None
 
 
-class Declaration(Wire):
+class Declaration(WireModel):
     """What a node says about itself."""
 
     name: Word | None = None
@@ -60,7 +60,7 @@ class Declaration(Wire):
     shares: tuple[str, ...] = Field((), max_length=256)
 
 
-class WireMessage(Wire):
+class WireMessage(WireModel):
     id: Word = Field(default_factory=new_id)
 
 
@@ -98,7 +98,7 @@ class Expiring(WireMessage):
     exp: Time
 
 
-class Status(Expiring, Declaration):
+class NodeStatus(Expiring, Declaration):
     type: Literal["status"] = "status"
     synced: Time
     seq: int
@@ -147,5 +147,5 @@ def parse(header: bytes) -> WireMessage:
 @cache
 def _any_message() -> TypeAdapter[WireMessage]:
     to_node = Welcome | HubTime | Ping | Removed | Call | Poll | Cancel
-    to_hub = Challenge | Status | Result | Event
+    to_hub = Challenge | NodeStatus | Result | Event
     return TypeAdapter(Annotated[to_node | to_hub | Ack, Field(discriminator="type")])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tools.automation import descriptions, details
+from tools.automation import descriptions, json_views
 from tools.automation.drafts import ActionParams
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Kind, Run, is_unattended
@@ -115,7 +115,7 @@ class AutomationManager:
             return Result(text=self._say(STRINGS["removed"], name=item.name))
         item = self.find(args)
         if action == "history":
-            runs = self._registry.history(item, details.HISTORY)
+            runs = self._registry.history(item, json_views.HISTORY)
             text = "\n".join(map(self._run_line, runs[:15])) or self._say(STRINGS["no_runs"])
             return Result(text=text, details={"runs": [self._run_details(run) for run in runs]})
         if action == "test":
@@ -175,7 +175,7 @@ class AutomationManager:
         return f"{at} ({run.cause}) {run.status}{delivery}: {run.summary}".removesuffix(": ")
 
     def _run_details(self, run: Run) -> dict[str, Any]:
-        return details.of_run(run, self._registry.zone)
+        return json_views.of_run(run, self._registry.zone)
 
     def _details(self, item: Automation) -> dict[str, Any]:
-        return details.of_item(item, self._registry, self._call.principal)
+        return json_views.of_item(item, self._registry, self._call.principal)

@@ -68,7 +68,7 @@ async def home_call(args: HomeCall, call: Call, house: GuardedHouse, events: Top
     # Home Assistant passes over a device that is unavailable, and still reports success.
     absent = [entity.id for entity in plan.targets if entity.state == "unavailable"]
     reached = [name for name in ids if name not in absent]
-    goal = None if plan.data.keys() - {"code"} else confirmation.GOALS.get(plan.service)
+    goal = None if plan.data.keys() - {"code"} else confirmation.EXPECTED_STATES.get(plan.service)
     state: State = "done"
     if (
         absent

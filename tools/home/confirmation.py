@@ -12,18 +12,18 @@ LOOK_EVERY = 0.25
 
 
 @dataclass(frozen=True)
-class Goal:
+class ExpectedState:
     states: tuple[str, ...]
     seconds: float
 
 
-GOALS = {
-    "lock.lock": Goal(("locked",), 30),
-    "lock.unlock": Goal(("unlocked", "open"), 30),
-    "cover.open_cover": Goal(("open",), 120),
-    "cover.close_cover": Goal(("closed",), 120),
+EXPECTED_STATES = {
+    "lock.lock": ExpectedState(("locked",), 30),
+    "lock.unlock": ExpectedState(("unlocked", "open"), 30),
+    "cover.open_cover": ExpectedState(("open",), 120),
+    "cover.close_cover": ExpectedState(("closed",), 120),
     **{
-        f"{kind}.turn_{state}": Goal((state,), 10)
+        f"{kind}.turn_{state}": ExpectedState((state,), 10)
         for kind in ("light", "switch", "fan")
         for state in ("on", "off")
     },
@@ -31,12 +31,14 @@ GOALS = {
 """The services whose effect is one known state."""
 
 
-def verdict(goal: Goal, ids: Sequence[str], now: Snapshot) -> State:
+def verdict(goal: ExpectedState, ids: Sequence[str], now: Snapshot) -> State:
     states = {now.entities[name].state if name in now.entities else "" for name in ids}
     return "done" if states <= set(goal.states) else "running"
 
 
-async def wait_for(goal: Goal, ids: Sequence[str], house: House, before: Snapshot) -> State:
+async def wait_for(
+    goal: ExpectedState, ids: Sequence[str], house: House, before: Snapshot
+) -> State:
     """A lock that was jammed already gets the whole time to come free."""
     deadline = time.monotonic() + goal.seconds
     while True:

@@ -12,7 +12,7 @@ from tools.fs.approval_reasons import Reason, ReasonKind, visible
 from tools.runtime.settings import SWITCHED_OFF, ExecRules
 from tools.runtime.shell.machines import Machine
 from tools.runtime.shell.other_shells import review_other_shell
-from tools.runtime.shell.review import Concern, Review
+from tools.runtime.shell.review import ReasonToAsk, Review
 from tools.runtime.shell.wrappers import POSIX_SHELLS
 
 MAX_LINE = 30_000
@@ -49,7 +49,7 @@ async def judge(
     trusted = rules.mode == "full" or (rules.mode == "ask" and place.sealed)
     concerns = await asyncio.to_thread(concerns_about, line, place, rules)
     if variables:
-        concerns.append(Concern(ReasonKind.ENVIRONMENT.of(", ".join(variables))))
+        concerns.append(ReasonToAsk(ReasonKind.ENVIRONMENT.of(", ".join(variables))))
     secret = any(concern.reason.shows_secrets for concern in concerns)
     if trusted:
         concerns = []
@@ -77,7 +77,7 @@ async def judge(
     )
 
 
-def _keys(action: str, concerns: list[Concern], place: Place) -> tuple[str, ...]:
+def _keys(action: str, concerns: list[ReasonToAsk], place: Place) -> tuple[str, ...]:
     def key(command: str, scripts: tuple[str, ...]) -> str:
         return f"{command}  [{', script '.join([place.name, *scripts])}]"
 
@@ -86,7 +86,7 @@ def _keys(action: str, concerns: list[Concern], place: Place) -> tuple[str, ...]
     return tuple(dict.fromkeys(key(visible(each.command or ""), each.scripts) for each in concerns))
 
 
-def _scripts(concerns: list[Concern]) -> tuple[str, ...]:
+def _scripts(concerns: list[ReasonToAsk]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(script for concern in concerns for script in concern.scripts))
 
 
@@ -104,7 +104,7 @@ async def _rule(line: str, place: Place, rules: ExecRules) -> str:
     return "it only reads"
 
 
-def concerns_about(line: str, place: Place, rules: ExecRules) -> list[Concern]:
+def concerns_about(line: str, place: Place, rules: ExecRules) -> list[ReasonToAsk]:
     """Raises Refused for the denylist and the owner's notes, whatever the mode."""
     shell = PureWindowsPath(place.shell).stem.lower()
     try:

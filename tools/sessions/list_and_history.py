@@ -53,13 +53,15 @@ class Conversations(Protocol):
     def switch_model(self, call: Call, key: str, model: str) -> None: ...
 
 
-class Status(Params):
+class SessionStatusArgs(Params):
     session_key: str = ""
     model: SkipJsonSchema[str] = ""
 
 
 @tool(group="sessions")
-async def session_status(args: Status, call: Call, conversations: Conversations) -> Result:
+async def session_status(
+    args: SessionStatusArgs, call: Call, conversations: Conversations
+) -> Result:
     """The date and time, and a session's model and token use."""
     if args.model:
         conversations.switch_model(call, args.session_key, args.model)

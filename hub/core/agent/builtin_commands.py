@@ -8,14 +8,14 @@ from hub.core.agent.slash_commands import Command, Reply, SlashCommands
 from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import TurnResult
 from hub.core.dispatch.approval_service import ApprovalService
-from hub.core.dispatch.approvals import ANSWERS, Approvals
+from hub.core.dispatch.approval_store import ANSWERS, ApprovalStore
 from hub.core.dispatch.policy_service import Policy
 from hub.core.errors import HubError
 from hub.core.escaping import code_span
 from hub.core.providers import tokens
 from hub.core.providers.budget import Totals, Usage
 from hub.core.providers.catalog import Catalog, Model, NoModel
-from hub.core.status import Status
+from hub.core.status import HubStatus
 from hub.core.store.sessions import Sessions
 from tools.caller import Caller
 from tools.translation import Strings
@@ -29,13 +29,13 @@ class BuiltinCommands:
     queue: TurnQueue
     sessions: Sessions
     policy: Policy
-    approvals: Approvals
+    approvals: ApprovalStore
     approval_service: ApprovalService
     catalog: Catalog
     fallback: ModelFallback
     context: Context
     usage: Usage
-    status: Status
+    status: HubStatus
 
     def install(self) -> None:
         self.commands.add(

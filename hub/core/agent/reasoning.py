@@ -49,7 +49,7 @@ _MOST_TAGS = 2000
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedReply:
     text: str
     reasoned: bool = False
     """Whether the reasoning is over."""
@@ -59,7 +59,7 @@ class Reading:
     """Whether the reply ends in the middle of it."""
 
 
-def read(reply: str, *, whole: bool = True) -> Reading:
+def read(reply: str, *, whole: bool = True) -> ParsedReply:
     """Unless the reply is `whole`, what more text could still turn into markup is left out."""
     return _Reader(reply, whole).read()
 
@@ -81,7 +81,7 @@ class _Reader:
         """Whether an opening tag was only talked about, as its closing tag then is."""
         self._next_end: dict[str, re.Match[str] | None] = {}
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedReply:
         at, left = 0, _MOST_TAGS * any(sign in self._reply for sign in "<[◁")
         while left and (tag := _MARKUP.search(self._reply, max(at, self._from))):
             at = tag.end()
@@ -98,7 +98,7 @@ class _Reader:
         if not self._whole and (half := _HALF_A_TAG.search(self._reply, tail)):
             self._cut(half.start(), len(self._reply))
         text = "".join([*self._kept, self._reply[self._from :]])
-        return Reading(text.strip(), self._reasoned, self._unopened, self._thinking)
+        return ParsedReply(text.strip(), self._reasoned, self._unopened, self._thinking)
 
     def _block(self, tag: re.Match[str]) -> None:
         kind, reply = str(tag.lastgroup), self._reply

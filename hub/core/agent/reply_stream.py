@@ -65,7 +65,7 @@ class ReplyStream(Listener):
         self.close()
         self._reset()
 
-    def finish(self) -> reasoning.Reading:
+    def finish(self) -> reasoning.ParsedReply:
         """The reply is whole: show what was held back and has turned out to be for the person."""
         reading = reasoning.read("".join(self._pieces))
         botched = text_tool_calls.botched(reading.text)

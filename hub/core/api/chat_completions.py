@@ -24,7 +24,7 @@ from hub.core.api.server import Http
 from hub.core.api.session_stream import follow
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
-from hub.core.dispatch.approvals import Approvals, UnknownApproval
+from hub.core.dispatch.approval_store import ApprovalStore, UnknownApproval
 from hub.core.errors import HubError
 from hub.core.providers.budget import Usage
 from hub.core.store.media import MediaStore
@@ -49,18 +49,22 @@ class ImageUrl(_Wire):
     url: str
 
 
-class Part(_Wire):
+class ContentPart(_Wire):
     text: str = ""
     image_url: ImageUrl | None = None
 
 
 class ChatMessage(_Wire):
     role: str
-    content: str | Annotated[list[Part], Field(fail_fast=True)] | None = None
+    content: str | Annotated[list[ContentPart], Field(fail_fast=True)] | None = None
 
     @property
-    def parts(self) -> list[Part]:
-        return [Part(text=self.content)] if isinstance(self.content, str) else self.content or []
+    def parts(self) -> list[ContentPart]:
+        return (
+            [ContentPart(text=self.content)]
+            if isinstance(self.content, str)
+            else self.content or []
+        )
 
     @property
     def text(self) -> str:
@@ -96,7 +100,7 @@ class CompletionRoutes:
     files: Files
     queue: TurnQueue
     usage: Usage
-    approvals: Approvals
+    approvals: ApprovalStore
 
     def install(self) -> None:
         self.http.route("GET", "/v1/models", self._models, who="token")

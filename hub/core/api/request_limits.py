@@ -23,7 +23,7 @@ class ValueCounter:
         self._in_string ^= len(parts) % 2 == 0
 
 
-class LimitedHead(HttpToolsProtocol):
+class HeaderLimitProtocol(HttpToolsProtocol):
     """uvicorn would go on collecting headers for as long as they come, from anyone."""
 
     _head_bytes = 0

@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from hub.core.agent.turn_queue import QueueFull
 from hub.core.api.request_limits import MAX_JSON_VALUES, ValueCounter
 from hub.core.config.loading import describe_problem
-from hub.core.dispatch.approvals import AlreadyDecided, UnknownApproval
+from hub.core.dispatch.approval_store import AlreadyDecided, UnknownApproval
 from hub.core.errors import HubError
 from hub.core.store.database import DatabaseDamaged, StorageError
 from tools.contract import ToolError

@@ -17,7 +17,7 @@ from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
 from hub.core.api.open_requests import OpenRequests
-from hub.core.api.request_limits import LimitedHead
+from hub.core.api.request_limits import HeaderLimitProtocol
 from hub.core.api.responses import ApiError, error_reply
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
@@ -153,7 +153,7 @@ class Http:
         config = uvicorn.Config(
             self._serve,
             interface="asgi3",
-            http=LimitedHead,
+            http=HeaderLimitProtocol,
             ws="none",
             lifespan="off",
             log_config=None,

@@ -17,7 +17,7 @@ from hub.core.api.responses import ApiError, Body, number, read_body
 from hub.core.api.server import Http
 from hub.core.config.settings import Settings
 from hub.core.dispatch.approval_service import ApprovalService
-from hub.core.dispatch.approvals import ANSWERS, Approval, Approvals
+from hub.core.dispatch.approval_store import ANSWERS, Approval, ApprovalStore
 from hub.core.dispatch.dispatcher import Dispatcher
 from hub.core.dispatch.outcome import Outcome
 from hub.core.dispatch.tool_registry import ToolRegistry
@@ -54,7 +54,7 @@ class ToolRoutes:
     files: Files
     tools: ToolRegistry
     dispatcher: Dispatcher
-    approvals: Approvals
+    approvals: ApprovalStore
     approval_service: ApprovalService
 
     def install(self) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from hub.core.bus.events import Events
 from hub.core.dispatch import approval_text
-from hub.core.dispatch.approvals import (
+from hub.core.dispatch.approval_store import (
     AlreadyDecided,
     Answer,
     Approval,
     ApprovalDecided,
-    Approvals,
+    ApprovalStore,
     ApprovalWanted,
     State,
 )
@@ -37,7 +37,7 @@ class ApprovalService:
         tasks: Tasks,
         outbox: Outbox,
         dispatcher: Dispatcher,
-        approvals: Approvals,
+        approvals: ApprovalStore,
         audit: Audit,
     ) -> None:
         self._db = db

@@ -1,6 +1,6 @@
 """What people read about approval requests."""
 
-from hub.core.dispatch.approvals import Approval, State
+from hub.core.dispatch.approval_store import Approval, State
 from hub.core.escaping import code_block, code_span, visible
 from tools.caller import Principal
 from tools.translation import Strings

@@ -12,17 +12,17 @@ from pydantic import BaseModel, ValidationError
 
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
-from hub.core.dispatch.approvals import (
+from hub.core.dispatch.approval_store import (
     MAX_PENDING_PER_SENDER,
     ApprovalRequest,
-    Approvals,
+    ApprovalStore,
     ApprovalWanted,
 )
 from hub.core.dispatch.audit import Audit
 from hub.core.dispatch.coercion import Templated, as_meant
-from hub.core.dispatch.corrections import call_to_try
 from hub.core.dispatch.outcome import STOPPED, CallEnded, Outcome, WorkEnded
 from hub.core.dispatch.policy_service import Policy
+from hub.core.dispatch.retry_hint import call_to_try
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.errors import HubError, suggest
 from hub.core.policy.names import GROUP_OF
@@ -79,7 +79,7 @@ class Dispatcher:
         settings: Settings,
         tools: ToolRegistry,
         policy: Policy,
-        approvals: Approvals,
+        approvals: ApprovalStore,
         audit: Audit,
         can_see: Callable[[str], bool],
     ) -> None:

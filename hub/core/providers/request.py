@@ -7,7 +7,7 @@ from typing import Any, Literal
 from hub.core.dispatch.tool_registry import ToolSchema
 from hub.core.errors import HubError
 from hub.core.providers.catalog import Model
-from hub.core.store.sessions import Message, Part, ToolCall
+from hub.core.store.sessions import Message, ReplyPart, ToolCall
 
 Phase = Literal["loading", "reading", "thinking", "writing"]
 ErrorKind = Literal["passing", "too_long", "no_tools", "rejected", "lasting"]
@@ -52,7 +52,7 @@ class TokenUsage:
 class Answer:
     text: str
     calls: Sequence[RawCall]
-    parts: Sequence[Part]
+    parts: Sequence[ReplyPart]
     cut_off: bool
     spent: TokenUsage
     finished: bool = True

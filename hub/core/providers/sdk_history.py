@@ -11,7 +11,7 @@ from pydantic_ai import models
 from hub.core.providers import pictures
 from hub.core.providers.catalog import Model
 from hub.core.providers.request import Request
-from hub.core.store.sessions import Message, Part, ToolCall
+from hub.core.store.sessions import Message, ReplyPart, ToolCall
 
 # Google's documented stand-in, for a call that Gemini did not make.
 _UNSIGNED = "skip_thought_signature_validator"
@@ -68,9 +68,9 @@ async def history(model: Model, sdk: models.Model, request: Request) -> list[ai.
     return history
 
 
-def stored_parts(response: ai.ModelResponse) -> list[Part]:
+def stored_parts(response: ai.ModelResponse) -> list[ReplyPart]:
     return [
-        Part(
+        ReplyPart(
             kind="call" if part.part_kind == "tool-call" else part.part_kind,
             # Half a surrogate pair cannot be stored.
             text=getattr(part, "content", "").encode(errors="replace").decode(),
@@ -102,18 +102,20 @@ def _parts(message: Message, ids: dict[str, str], provider: str) -> list[ai.Mode
     return parts
 
 
-def _in_order(message: Message) -> list[Part]:
+def _in_order(message: Message) -> list[ReplyPart]:
     """The stored parts, made to agree with the text and calls, which the hub may have changed."""
     parts = list(message.parts)
     texts = [part for part in parts if part.kind == "text"]
     if "".join(part.text for part in texts).strip() != message.text:
         before_calls = next((n for n, p in enumerate(parts) if p.kind == "call"), len(parts))
         place = parts.index(texts[0]) if texts else before_calls
-        first = texts[0] if texts else Part(kind="text")
+        first = texts[0] if texts else ReplyPart(kind="text")
         parts = [part for part in parts if part.kind != "text"]
         parts.insert(place, first.model_copy(update={"text": message.text}))
     placed = {part.call for part in parts}
-    return parts + [Part(kind="call", call=c.key) for c in message.calls if c.key not in placed]
+    return parts + [
+        ReplyPart(kind="call", call=c.key) for c in message.calls if c.key not in placed
+    ]
 
 
 def _add_stand_ins(model: Model, parts: list[ai.ModelResponsePart], provider: str) -> None:

@@ -46,7 +46,7 @@ class Queued:
 
 
 @dataclass(frozen=True)
-class Settled:
+class DeliveryEnded:
     id: int
     state: State
     detail: str
@@ -128,7 +128,7 @@ class Outbox:
     def settle(self, number: int, state: State, detail: str = "") -> None:
         sql = "UPDATE outbox SET state = ?, detail = ? WHERE id = ? AND state = 'queued'"
         if self._db.execute(sql, state, detail, number).rowcount:
-            self._events.publish(Settled(number, state, detail))
+            self._events.publish(DeliveryEnded(number, state, detail))
 
     async def wait(self, number: int, timeout: float) -> OutboxItem | None:
         """The parcel once it is settled, or as it stands when the time is up."""
@@ -136,7 +136,7 @@ class Outbox:
         if parcel and parcel.state == "queued":
             with suppress(TimeoutError):
                 async with asyncio.timeout(timeout):
-                    await self._events.next(Settled, lambda event: event.id == number)
+                    await self._events.next(DeliveryEnded, lambda event: event.id == number)
         return self.get(number)
 
     def prune(self, before: float) -> None:

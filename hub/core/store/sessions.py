@@ -21,7 +21,7 @@ class ToolCall(Record):
     """Why the arguments could not be read."""
 
 
-class Part(Record):
+class ReplyPart(Record):
     """A piece of a reply as its provider sent it, and wants it back."""
 
     kind: Literal["thinking", "text", "call"]
@@ -44,7 +44,7 @@ class Message(Record):
     situation_for: str = ""
     """The principal that `situation` was written for."""
     calls: tuple[ToolCall, ...] = ()
-    parts: tuple[Part, ...] = ()
+    parts: tuple[ReplyPart, ...] = ()
     """The reply in its own order. It is empty if `text` and `calls` say it all."""
     model: str | None = None
     provider: str | None = None
@@ -58,7 +58,7 @@ class Message(Record):
     """What had become of the call when it answered. Earlier releases did not store it."""
 
     @property
-    def thoughts(self) -> list[Part]:
+    def thoughts(self) -> list[ReplyPart]:
         return [part for part in self.parts if part.kind == "thinking"]
 
 

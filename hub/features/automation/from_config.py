@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from hub.core.config.schema import Config
-from hub.core.dispatch.guests import guest
+from hub.core.dispatch.program_principals import guest
 from hub.core.errors import HubError
 from hub.core.store.outbox import Outbox
 from hub.features.automation.config import AutomationKeys, HeartbeatKeys

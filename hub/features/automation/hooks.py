@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse
 
 from hub.core.agent.turn_queue import QueueFull
 from hub.core.agent.turns import Inbound
-from hub.core.dispatch.guests import guest
+from hub.core.dispatch.program_principals import guest
 from hub.core.errors import HubError
 from hub.core.rate_limit import RateLimit
 from hub.core.store.database import StorageError

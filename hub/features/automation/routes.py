@@ -10,7 +10,7 @@ from hub.core.api.responses import ApiError
 from hub.core.api.server import Http
 from hub.core.dispatch.policy_service import Policy
 from hub.features.automation.service import Automations
-from tools.automation import details
+from tools.automation import json_views
 from tools.automation.spec import TOOL_OF
 
 _AT_A_TIME = 20
@@ -29,7 +29,7 @@ class AutomationRoutes:
     async def _list(self, request: Request) -> Response:
         caller, items = self.http.caller(request), []
         for count, item in enumerate(list(self.automations.store.items.values())):
-            items.append(details.of_item(item, self.automations, caller.principal))
+            items.append(json_views.of_item(item, self.automations, caller.principal))
             if count % _AT_A_TIME == 0:
                 await asyncio.sleep(0)
         decisions = self.policy.decisions(caller)
@@ -41,5 +41,5 @@ class AutomationRoutes:
         item = store.items.get(request.path_params["id"])
         if item is None:
             raise ApiError(404, "not_found", "There is no such job, rule or hook.")
-        runs = [details.of_run(run, zone) for run in store.history(item, details.HISTORY)]
+        runs = [json_views.of_run(run, zone) for run in store.history(item, json_views.HISTORY)]
         return JSONResponse({"runs": runs, "lastEvent": store.last_events.get(item.id)})

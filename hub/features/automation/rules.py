@@ -10,7 +10,7 @@ from typing import Any
 from hub.core.json_input import json_or_text
 from hub.core.store.database import StorageError
 from hub.features.automation import triggers
-from hub.features.automation.runner import Runner
+from hub.features.automation.run_lifecycle import Runner
 from hub.features.automation.store import Store
 from hub.features.automation.throttle import MAX_CHAIN, Throttle
 from hub.features.home_assistant.broker import HouseBroker

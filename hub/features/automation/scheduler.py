@@ -9,7 +9,7 @@ from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.features.automation.clock import LEAP, ClockWatch
 from hub.features.automation.config import AutomationKeys
-from hub.features.automation.runner import CATCH_UP, Runner
+from hub.features.automation.run_lifecycle import CATCH_UP, Runner
 from hub.features.automation.store import Store
 from tools.automation import descriptions
 from tools.automation.spec import Automation

@@ -17,11 +17,11 @@ from hub.core.dispatch.dispatcher import Denied, Dispatcher, Invalid
 from hub.core.dispatch.tool_registry import ToolRegistry
 from hub.core.providers.catalog import Catalog
 from hub.features.automation.config import AutomationKeys
-from hub.features.automation.executor import Executor
 from hub.features.automation.permissions import Permissions
 from hub.features.automation.rules import Rules
-from hub.features.automation.runner import RunEnded, Runner
+from hub.features.automation.run_lifecycle import RunEnded, Runner
 from hub.features.automation.scheduler import Scheduler
+from hub.features.automation.step_executor import StepExecutor
 from hub.features.automation.store import Store
 from hub.features.automation.throttle import Throttle
 from hub.features.automation.turns import UnattendedTurns
@@ -45,7 +45,7 @@ class Automations:
     models: Catalog
     permissions: Permissions
     throttle: Throttle
-    executor: Executor
+    executor: StepExecutor
     runner: Runner
     scheduler: Scheduler
     rules: Rules

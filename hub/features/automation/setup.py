@@ -8,16 +8,16 @@ from hub.core.config.settings import ConfigChanged
 from hub.core.hub import Hub
 from hub.core.status import Health
 from hub.features.automation.config import AutomationKeys
-from hub.features.automation.executor import Executor
 from hub.features.automation.from_config import ConfiguredAutomations
 from hub.features.automation.hooks import Hooks
 from hub.features.automation.permissions import Permissions
 from hub.features.automation.routes import AutomationRoutes
 from hub.features.automation.rules import Rules
-from hub.features.automation.runner import Runner
+from hub.features.automation.run_lifecycle import Runner
 from hub.features.automation.scheduler import Scheduler
 from hub.features.automation.service import Automations
 from hub.features.automation.situation import JobSituation
+from hub.features.automation.step_executor import StepExecutor
 from hub.features.automation.store import Store
 from hub.features.automation.throttle import Throttle
 from hub.features.automation.turns import UnattendedTurns
@@ -101,7 +101,7 @@ def _assemble(hub: Hub) -> Automations:
     house, nodes = hub.need(HomeAssistantApi), hub.need(Nodes)
     permissions = Permissions(store, hub.settings, hub.policy, hub.need(Contacts), house, nodes)
     turns = UnattendedTurns(hub.agent, hub.sessions, hub.db, hub.settings, hub.tasks)
-    executor = Executor(store, hub.settings, hub.dispatcher, hub.outbox, turns, permissions)
+    executor = StepExecutor(store, hub.settings, hub.dispatcher, hub.outbox, turns, permissions)
     throttle = Throttle(store)
     runner = Runner(store, executor, throttle, hub.outbox, hub.events, hub.tasks, hub.agent.stop)
     return Automations(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
-from hub.features.channels.markup import Part
+from hub.features.channels.markup import MessagePart
 from node_client.mqtt import MqttClient
 from tools.caller import Address, Record
 from tools.contract import File
@@ -67,9 +67,9 @@ class Button(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class OutgoingText:
     to: Address
-    part: Part
+    part: MessagePart
     key: str
     """The same on every attempt, for platforms that can drop a repeat."""
     buttons: Sequence[Button] = ()
@@ -86,7 +86,7 @@ class LastSeen(NamedTuple):
     message: str
 
 
-class Port(Protocol):
+class ChannelCore(Protocol):
     """The core, as a bridge sees it."""
 
     @property
@@ -163,10 +163,10 @@ class Bridge(ABC):
 
     @abstractmethod
     async def run(self) -> None:
-        """Connects and passes messages to the port until it fails or is cancelled."""
+        """Connects and passes messages to the core until it fails or is cancelled."""
 
     @abstractmethod
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         """Returns the new message's id."""
 
     def explain(self, error: Exception) -> ChannelError | None:
@@ -176,7 +176,7 @@ class Bridge(ABC):
     async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str:
         raise ChannelError("This channel cannot send files.")
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         raise ChannelError("This channel cannot edit a message.")
 
     async def delete(self, to: Address, message_id: str) -> None:

@@ -136,7 +136,7 @@ class Channel:
             log.exception("%s: skipped a message that cannot be stored", self.name)
             return False
 
-    # The rest is the bridge's `Port`.
+    # The rest is the bridge's `ChannelCore`.
 
     @property
     def folder(self) -> Path:

@@ -6,7 +6,7 @@ from hub.core.agent.situation import Findings
 from hub.core.config.settings import Settings
 from hub.core.store.outbox import Outbox
 from hub.features.channels import PLATFORMS
-from hub.features.channels.access import Access
+from hub.features.channels.access_rules import Access
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.delivery import USER
 from hub.features.channels.linked_accounts import LinkedAccounts

@@ -18,12 +18,12 @@ from hub.features.channels.bridge import (
     Bridge,
     Button,
     ChannelError,
-    Draft,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.channel import Channel, backoff
 from hub.features.channels.chat_queues import ChatQueues
-from hub.features.channels.markup import Part
+from hub.features.channels.markup import MessagePart
 from hub.features.channels.store import ChatStore, SentPart
 from tools.caller import Address
 from tools.contract import File
@@ -38,7 +38,7 @@ USER = "user:"
 """Starts the chat of an address that names a person, whose private chat is not known yet."""
 
 
-async def send(draft: Draft, bridge: Bridge) -> str:
+async def send(draft: OutgoingText, bridge: Bridge) -> str:
     try:
         return await bridge.send(draft)
     except Exception as error:
@@ -92,7 +92,7 @@ class Delivery:
             sent = self._chat_store.pieces(parcel.id)
             if bridge.has_buttons and len(sent) >= len(parts):
                 to = await located(parcel.message.address, bridge, self._chat_store)
-                await bridge.edit(sent[len(parts) - 1].message, Draft(to, parts[-1], ""))
+                await bridge.edit(sent[len(parts) - 1].message, OutgoingText(to, parts[-1], ""))
 
         with suppress(ChannelError):  # A stale button only gets "already decided".
             await self._channels[parcel.message.address.channel].use(edit, 30)
@@ -135,7 +135,7 @@ class Delivery:
         parts = await asyncio.to_thread(_parts, message, bridge)
         buttons = _buttons(message) if bridge.has_buttons else []
         done = len(self._chat_store.pieces(parcel.id))
-        pieces: list[Part | File] = [*parts, *message.files]
+        pieces: list[MessagePart | File] = [*parts, *message.files]
         for position, piece in enumerate(pieces[done:], done):
             now = self._outbox.get(parcel.id)
             if now is None or now.state != "queued":
@@ -146,7 +146,9 @@ class Delivery:
             if isinstance(piece, File):
                 result = await _send_file(bridge, here, piece, key)
             else:
-                draft = Draft(here, piece, key, buttons if position == len(parts) - 1 else ())
+                draft = OutgoingText(
+                    here, piece, key, buttons if position == len(parts) - 1 else ()
+                )
                 result = SentPart(await send(draft, bridge), "")
             await when_there_is_room(
                 partial(self._chat_store.add_piece, parcel.id, position, to, result)
@@ -177,7 +179,7 @@ class Delivery:
         self._outbox.tell(to, lead + problem, key=key)
 
 
-def _parts(message: Outgoing, bridge: Bridge) -> list[Part]:
+def _parts(message: Outgoing, bridge: Bridge) -> list[MessagePart]:
     text = message.text
     if message.approval_id and bridge.keeps_slash:
         request, gap, how_to_answer = text.rpartition("\n")

@@ -9,7 +9,7 @@ from hub.core.escaping import code_span
 from hub.core.policy.revocation import AccessEnded
 from hub.core.rate_limit import RateLimit
 from hub.core.store.outbox import Outbox
-from hub.features.channels.access import Access
+from hub.features.channels.access_rules import Access
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.config import ChannelKeys
 from hub.features.channels.contacts import Contacts

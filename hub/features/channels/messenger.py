@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hub.core.store.media import MediaStore, guess_mime
 from hub.core.store.outbox import Outbox, Outgoing
-from hub.features.channels.bridge import MB, Bridge, ChannelError, Draft
+from hub.features.channels.bridge import MB, Bridge, ChannelError, OutgoingText
 from hub.features.channels.channel import Channel
 from hub.features.channels.contacts import Contacts
 from hub.features.channels.delivery import Delivery, located
@@ -103,7 +103,7 @@ class Messenger:
             first, *rest = await asyncio.to_thread(bridge.dialect.split, text)
             if rest:
                 raise ChannelError("That is too long for one message. Shorten it, or send it.")
-            await bridge.edit(message_id, Draft(place, first, ""))
+            await bridge.edit(message_id, OutgoingText(place, first, ""))
 
         await self._now(to, edit)
 

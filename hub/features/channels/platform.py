@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import Any
 
 from hub.features.channels.account import Account
-from hub.features.channels.bridge import Bridge, Port
+from hub.features.channels.bridge import Bridge, ChannelCore
 
 
 @dataclass(frozen=True)
 class Platform:
     account: type[Account]
     """Its section under `channels` in the config."""
-    bridge: Callable[[Any, Port], Bridge] | str
+    bridge: Callable[[Any, ChannelCore], Bridge] | str
     """The bridge's class, or "module:Class" if importing that module loads an SDK."""
     person_id: str
     """A regular expression for the id of a person."""

@@ -10,7 +10,7 @@ from hub.core.api.responses import Body, read_body
 from hub.core.api.server import Http
 from hub.core.errors import HubError
 from hub.core.store.outbox import Outbox
-from hub.features.channels.admission import Admission
+from hub.features.channels.incoming_filter import IncomingFilter
 from hub.features.channels.linked_accounts import CODE_SECONDS, LinkedAccounts
 from hub.features.channels.linking import Linking
 from hub.features.channels.supervisor import Supervisor
@@ -28,7 +28,7 @@ class _Unlink(Body):
 @dataclass(frozen=True)
 class Routes:
     supervisor: Supervisor
-    gate: Admission
+    gate: IncomingFilter
     linking: Linking
     people: LinkedAccounts
     outbox: Outbox

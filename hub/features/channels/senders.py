@@ -4,7 +4,7 @@ import re
 
 from hub.core.config.settings import Settings
 from hub.core.escaping import visible
-from hub.features.channels.access import Access
+from hub.features.channels.access_rules import Access
 from hub.features.channels.agent_routing import agent_for, session_for
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.names_and_ids import platform_of

@@ -5,18 +5,18 @@ from contextlib import asynccontextmanager
 
 from hub.core.agent.events import ToolFinished, TurnEnded, TurnPaused, TurnStarted
 from hub.core.config.settings import ConfigChanged
-from hub.core.dispatch.approvals import ApprovalDecided
+from hub.core.dispatch.approval_store import ApprovalDecided
 from hub.core.hub import Hub
 from hub.core.policy.revocation import AccessEnded
 from hub.core.store.outbox import Queued
-from hub.features.channels.access import Access
-from hub.features.channels.admission import Admission
+from hub.features.channels.access_rules import Access
+from hub.features.channels.agent_handoff import AgentHandoff
 from hub.features.channels.attachments import Downloader
 from hub.features.channels.channel import Channel, ChannelServices
 from hub.features.channels.chat_queues import ChatQueues
 from hub.features.channels.contacts import Contacts
 from hub.features.channels.delivery import Delivery
-from hub.features.channels.intake import Intake
+from hub.features.channels.incoming_filter import IncomingFilter
 from hub.features.channels.linked_accounts import LinkedAccounts
 from hub.features.channels.linking import Linking
 from hub.features.channels.messenger import Messenger
@@ -48,11 +48,11 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
 
     inward, outward = ChatQueues(hub.tasks), ChatQueues(hub.tasks)
     submit, commands, downloader = hub.agent.submit, hub.commands.all, Downloader(settings, media)
-    intake = Intake(
+    handoff = AgentHandoff(
         channels, settings, chat_store, outbox, downloader, access, callers, inward, submit
     )
-    gate = Admission(
-        settings, hub.db, chat_store, outbox, access, callers, linking, commands, intake.wake
+    gate = IncomingFilter(
+        settings, hub.db, chat_store, outbox, access, callers, linking, commands, handoff.wake
     )
 
     delivery = Delivery(channels, outbox, chat_store, outward)
@@ -75,7 +75,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         for parcel in outbox.queued(channel):
             delivery.enqueue(parcel)
         for chat in chat_store.chats_waiting(channel):
-            intake.wake(channel, chat)
+            handoff.wake(channel, chat)
 
     def apply_config(_: object = None) -> None:
         supervisor.apply()

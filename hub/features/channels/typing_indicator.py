@@ -13,7 +13,7 @@ from hub.core.dispatch.policy_service import Policy
 from hub.core.escaping import code_block, code_span, describe_call
 from hub.core.store.outbox import Outbox
 from hub.core.tasks import Tasks
-from hub.features.channels.bridge import Bridge, ChannelError, Draft, TryLater
+from hub.features.channels.bridge import Bridge, ChannelError, OutgoingText, TryLater
 from hub.features.channels.channel import Channel
 from hub.features.channels.chat_queues import ChatQueues
 from hub.features.channels.config import ChannelKeys
@@ -117,7 +117,9 @@ class TypingIndicator:
             lines = list(progress.lines)
             part = bridge.dialect.split(code_block("\n".join(lines)))[0]
             place = await located(to, bridge, self._chat_store)
-            draft = Draft(place.model_copy(update={"reply_to": None}), part, secrets.token_hex(12))
+            draft = OutgoingText(
+                place.model_copy(update={"reply_to": None}), part, secrets.token_hex(12)
+            )
             if progress.message:
                 await bridge.edit(progress.message, draft)
             else:

@@ -12,7 +12,7 @@ from hub.core.api.files import Files
 from hub.core.api.responses import number
 from hub.core.api.server import Http
 from hub.core.api.tool_calls import describe
-from hub.core.dispatch.approvals import Approvals
+from hub.core.dispatch.approval_store import ApprovalStore
 from hub.core.store.database import Database
 from hub.core.store.outbox import Outgoing
 from hub.core.store.sessions import Sessions
@@ -29,7 +29,7 @@ class Conversation:
     db: Database
     sessions: Sessions
     queue: TurnQueue
-    approvals: Approvals
+    approvals: ApprovalStore
     files: Files
 
     async def __call__(self, request: Request) -> Response:

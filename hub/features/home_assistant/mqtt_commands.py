@@ -8,7 +8,7 @@ from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound
 from hub.core.config.settings import Settings
 from hub.core.dispatch.dispatcher import Dispatcher
-from hub.core.dispatch.guests import guest
+from hub.core.dispatch.program_principals import guest
 from hub.core.errors import HubError
 from hub.core.json_input import json_or_text
 from hub.core.rate_limit import RateLimit

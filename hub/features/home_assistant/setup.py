@@ -9,8 +9,8 @@ from typing import Any
 
 from hub.core.api.server import HttpAccess, same_secret
 from hub.core.config.settings import ConfigChanged
-from hub.core.dispatch.approvals import ApprovalDecided, ApprovalWanted
-from hub.core.dispatch.guests import guest
+from hub.core.dispatch.approval_store import ApprovalDecided, ApprovalWanted
+from hub.core.dispatch.program_principals import guest
 from hub.core.hub import Hub
 from hub.core.providers.budget import UsageRecorded
 from hub.core.status import Health

@@ -106,10 +106,10 @@ class Presence:
                 case wire.Challenge():
                     answer = wire.HubTime(id=message.id, now=wire.now_ms(), name=peer.name)
                     self._transport.send(peer, answer)
-                case wire.Status():
+                case wire.NodeStatus():
                     self._take_status(peer, message)
 
-    def _take_status(self, peer: Peer, status: wire.Status) -> None:
+    def _take_status(self, peer: Peer, status: wire.NodeStatus) -> None:
         pulse, now, order = self._pulse(peer), wire.now_ms(), (status.synced, status.seq)
         clock_went_back = pulse.order[0] > now
         if order == pulse.order:
@@ -131,7 +131,7 @@ class Presence:
         if peer.online:
             self._on_status(peer)
 
-    def _take_declaration(self, peer: Peer, status: wire.Status) -> None:
+    def _take_declaration(self, peer: Peer, status: wire.NodeStatus) -> None:
         declared = wire.Declaration(
             **{f: getattr(status, f) for f in wire.Declaration.model_fields}
         )

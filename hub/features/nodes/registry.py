@@ -11,7 +11,7 @@ from typing import Any
 from hub.core.errors import suggest
 from hub.core.store.database import Database
 from node_client.protocol import topics
-from node_client.protocol.frames import Opener, Sealer
+from node_client.protocol.frames import FrameDecryptor, FrameEncryptor
 from node_client.protocol.handshake import Keys
 from node_client.protocol.messages import Declaration, Removed
 from node_client.protocol.names import MAX_NAME_LENGTH, clean_name, folded
@@ -38,7 +38,7 @@ class Peer:
         self.namesake: str | None = row["namesake"]
         """The node whose name it asked for, until the owner replaces that or keeps both."""
         keys = Keys.model_validate_json(row["keys"])
-        self.sealer, self.opener = Sealer(keys.to_node), Opener(keys.to_hub)
+        self.sealer, self.opener = FrameEncryptor(keys.to_node), FrameDecryptor(keys.to_hub)
 
         self.online = self.removed = False
         self.link_lost = False

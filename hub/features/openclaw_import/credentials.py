@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hub.features.openclaw_import.draft import Draft
+from hub.features.openclaw_import.draft import ConfigDraft
 
 _CHANNELS = {
     "telegram": {"botToken": "TELEGRAM_BOT_TOKEN"},
@@ -13,7 +13,7 @@ _CHANNELS = {
 _GATEWAY = "OPENCLAW_GATEWAY_TOKEN"
 
 
-def write_out(draft: Draft, variables: Mapping[str, str]) -> None:
+def write_out(draft: ConfigDraft, variables: Mapping[str, str]) -> None:
     """`variables` are OpenClaw's own. Others may be set where it runs, and so are named too."""
     for name, keys in _CHANNELS.items():
         has_all = all(variables.get(variable) for variable in keys.values())

@@ -29,7 +29,7 @@ def walk(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
 
 
 @dataclass
-class Draft:
+class ConfigDraft:
     data: dict[str, Any]
     report: Report
 

@@ -21,7 +21,7 @@ from hub.features.openclaw_import import (
     widening_check,
     workspaces,
 )
-from hub.features.openclaw_import.draft import Draft, Report
+from hub.features.openclaw_import.draft import ConfigDraft, Report
 from hub.features.openclaw_import.pruning import prune, validate, variables_used
 from hub.features.openclaw_import.translating import translate
 
@@ -37,7 +37,7 @@ _NOT_IMPORTED = {
 
 def bring_over(file: Path, home: Home, path: Path, *, dry_run: bool) -> Report:
     file = (file / "openclaw.json" if file.is_dir() else file).absolute()
-    draft = Draft(source.read_config(file), report := Report())
+    draft = ConfigDraft(source.read_config(file), report := Report())
     own_variables = loading.read_env(home.env)
     variables = source.take_variables(draft, file.parent)
     env = {**variables, **own_variables, **os.environ}

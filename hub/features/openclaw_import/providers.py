@@ -6,7 +6,7 @@ from typing import Any
 
 from hub.core.config.schema import Config
 from hub.core.providers.endpoint import resolve
-from hub.features.openclaw_import.draft import Draft, Place, walk
+from hub.features.openclaw_import.draft import ConfigDraft, Place, walk
 
 _KIMI_CODING = ("https://api.kimi.com/coding", "anthropic-messages", "KIMI_API_KEY")
 _CHAT = "openai-completions"
@@ -26,7 +26,7 @@ _BUILT_IN = {
 }
 
 
-def translate(draft: Draft, env: Mapping[str, str]) -> None:
+def translate(draft: ConfigDraft, env: Mapping[str, str]) -> None:
     aliases = {
         entry["alias"].lower(): ref
         for ref, entry in draft.section("agents", "defaults", "models").items()
@@ -44,14 +44,14 @@ def translate(draft: Draft, env: Mapping[str, str]) -> None:
         _entry(draft, ("models", "providers", name), env)
 
 
-def _model_refs(draft: Draft) -> Iterator[tuple[Place, str]]:
+def _model_refs(draft: ConfigDraft) -> Iterator[tuple[Place, str]]:
     for place, value in walk(draft.section("agents"), ("agents",)):
         is_choice = {"model", "imageModel"}.intersection(place) and "memorySearch" not in place
         if is_choice and isinstance(value, str):
             yield place, value
 
 
-def _add_address(draft: Draft, name: str, env: Mapping[str, str]) -> None:
+def _add_address(draft: ConfigDraft, name: str, env: Mapping[str, str]) -> None:
     place, (url, api, variable) = ("models", "providers", name), _BUILT_IN[name]
     if draft.get(*place, "baseUrl"):
         return
@@ -64,7 +64,7 @@ def _add_address(draft: Draft, name: str, env: Mapping[str, str]) -> None:
         draft.report.next_steps.append(f"Set models.providers.{name}.apiKey to its key.")
 
 
-def _entry(draft: Draft, place: Place, env: Mapping[str, str]) -> None:
+def _entry(draft: ConfigDraft, place: Place, env: Mapping[str, str]) -> None:
     entry = draft.section(*place)
     # A key may be written as the bare name of its variable.
     if re.fullmatch(r"[A-Z][A-Z0-9_]*_(KEY|TOKEN)", variable := str(entry.get("apiKey"))):

@@ -10,7 +10,7 @@ from hub.core.config.loading import describe_problem, expand
 from hub.core.config.schema import Config
 from hub.core.errors import HubError
 from hub.core.policy.block import sender_key
-from hub.features.openclaw_import.draft import Draft, Place, walk
+from hub.features.openclaw_import.draft import ConfigDraft, Place, walk
 from hub.features.openclaw_import.safeguards import make_up_for
 
 _MOST_STEPS = 2000
@@ -38,7 +38,7 @@ def validate(data: Any, env: Mapping[str, str]) -> Config:
     return Config.model_validate(expand(data, {**stand_ins, **env}))
 
 
-def prune(draft: Draft, env: Mapping[str, str]) -> Config:
+def prune(draft: ConfigDraft, env: Mapping[str, str]) -> Config:
     for _ in range(_MOST_STEPS):
         try:
             return validate(draft.data, env)
@@ -52,7 +52,7 @@ def prune(draft: Draft, env: Mapping[str, str]) -> Config:
     raise HubError(f"Over {_MOST_STEPS} settings do not fit. Is this an OpenClaw config?")
 
 
-def _culprit(draft: Draft, problem: Mapping[str, Any]) -> tuple[Place, str]:
+def _culprit(draft: ConfigDraft, problem: Mapping[str, Any]) -> tuple[Place, str]:
     """The narrowest part of the draft that a problem is about."""
     steps, why = list(problem["loc"]), describe_problem({**problem, "loc": ()})
     if unknown := re.match(r'unknown key "(.*?)"\. ', why):
@@ -82,7 +82,7 @@ def _culprit(draft: Draft, problem: Mapping[str, Any]) -> tuple[Place, str]:
     return place, why
 
 
-def _drop_one_model(draft: Draft, place: Place, why: str) -> bool:
+def _drop_one_model(draft: ConfigDraft, place: Place, why: str) -> bool:
     """One unusable fallback should not cost an agent its other models."""
     missing, choice = re.search(r'there is no provider "(.*?)"', why), draft.section(*place)
     if not missing or not choice:

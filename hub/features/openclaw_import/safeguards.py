@@ -7,7 +7,7 @@ from typing import Any
 from hub.core.errors import HubError
 from hub.core.policy import names
 from hub.features.channels import PLATFORMS
-from hub.features.openclaw_import.draft import Draft, Place, spell, walk
+from hub.features.openclaw_import.draft import ConfigDraft, Place, spell, walk
 
 # Looks, pacing, and ways to open more than nodehub does. Losing one restricts no less.
 _HARMLESS = re.compile(
@@ -37,7 +37,7 @@ _GUARDED = {
 }
 
 
-def make_up_for(draft: Draft, place: Place, value: Any) -> None:
+def make_up_for(draft: ConfigDraft, place: Place, value: Any) -> None:
     """`value` has just been taken from `place`."""
     because = f"{spell(place)} was left out"
     if place[-2:-1] in (("allow",), ("alsoAllow",), ("deny",)) and isinstance(place[-1], int):
@@ -90,20 +90,20 @@ def make_up_for(draft: Draft, place: Place, value: Any) -> None:
             raise _no_safe_way(place)
 
 
-def _keep_notes_at_home(draft: Draft, place: Place, because: str) -> None:
+def _keep_notes_at_home(draft: ConfigDraft, place: Place, because: str) -> None:
     """Without the address that it named, a search would send the notes to another."""
     depth = place.index("memorySearch") + 1
     if place[depth:] in ((), ("enabled",), ("provider",), ("remote",), ("remote", "baseUrl")):
         draft.tighten((*place[:depth], "enabled"), False, because)
 
 
-def _close_channels(draft: Draft, because: str, within: str | None = None) -> None:
+def _close_channels(draft: ConfigDraft, because: str, within: str | None = None) -> None:
     for name in PLATFORMS:
         if draft.get("channels", name) is not None and (within is None or f'"{name}"' in within):
             draft.tighten(("channels", name, "enabled"), False, because)
 
 
-def _for_agent(draft: Draft, agent: Place, inner: Place, value: Any, because: str) -> None:
+def _for_agent(draft: ConfigDraft, agent: Place, inner: Place, value: Any, because: str) -> None:
     block = (*agent, "tools")
     sandboxed = any(
         place[-2:] == ("sandbox", "mode") and mode != "off" for place, mode in walk(draft.data)

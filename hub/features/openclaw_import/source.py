@@ -5,7 +5,7 @@ from typing import Any
 
 from hub.core.config import loading
 from hub.core.errors import HubError
-from hub.features.openclaw_import.draft import Draft
+from hub.features.openclaw_import.draft import ConfigDraft
 
 MAX_FILES = 100
 
@@ -44,7 +44,7 @@ def _merge(base: Any, top: Any) -> Any:
     return [*base, *top] if isinstance(base, list) and isinstance(top, list) else top
 
 
-def take_variables(draft: Draft, folder: Path) -> dict[str, str]:
+def take_variables(draft: ConfigDraft, folder: Path) -> dict[str, str]:
     """From the `env` block, and from the `.env` file, which wins over it."""
     block = {**draft.section("env"), **draft.section("env", "vars")}
     draft.take("env")

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from hub.core.policy.names import first_covering
 from hub.features.channels import PLATFORMS
-from hub.features.openclaw_import.draft import Draft, Place, walk
+from hub.features.openclaw_import.draft import ConfigDraft, Place, walk
 from hub.features.openclaw_import.source import read_config
 from hub.features.runtime.config import Exec
 from hub.features.runtime.settings import exec_mode
@@ -16,7 +16,7 @@ _SEARCH_PLUGINS = ("brave", "google", "xai", "firecrawl", "searxng")
 _SAME_JOB = {"cron": ("rule", "webhook"), "write": ("memory_save",)}
 
 
-def translate(draft: Draft, folder: Path) -> None:
+def translate(draft: ConfigDraft, folder: Path) -> None:
     _tool_lists(draft)
     _channels(draft)
     _plugins(draft)
@@ -34,7 +34,7 @@ def translate(draft: Draft, folder: Path) -> None:
             draft.put(place, str(draft.get(*place)).lower())
 
 
-def _tool_lists(draft: Draft) -> None:
+def _tool_lists(draft: ConfigDraft) -> None:
     for place, block in list(walk(draft.data)):
         if "tools" not in place or not isinstance(block, dict) or place[-1] == "agentToAgent":
             continue
@@ -49,7 +49,7 @@ def _tool_lists(draft: Draft) -> None:
                 draft.deny(place, uncovered, f"it denies {theirs}")
 
 
-def _channels(draft: Draft) -> None:
+def _channels(draft: ConfigDraft) -> None:
     shared = draft.take("channels", "defaults", "groupPolicy")
     for name in PLATFORMS:
         channel = draft.section("channels", name)
@@ -65,7 +65,7 @@ def _channels(draft: Draft) -> None:
             channel.pop("dm", None)
 
 
-def _plugin_is_off(draft: Draft, name: str) -> bool:
+def _plugin_is_off(draft: ConfigDraft, name: str) -> bool:
     return (
         draft.get("plugins", "enabled") is False
         or draft.get("plugins", "entries", name, "enabled") is False
@@ -73,7 +73,7 @@ def _plugin_is_off(draft: Draft, name: str) -> bool:
     )
 
 
-def _plugins(draft: Draft) -> None:
+def _plugins(draft: ConfigDraft) -> None:
     for name in (*PLATFORMS, *_SEARCH_PLUGINS):
         place = ("channels", name) if name in PLATFORMS else ("plugins", "entries", name)
         is_unlisted = name not in (draft.names("plugins", "allow") or [name])
@@ -86,7 +86,7 @@ def _plugins(draft: Draft) -> None:
         draft.deny(("tools",), ["canvas"], "canvasHost was off")
 
 
-def _memory_search(draft: Draft) -> None:
+def _memory_search(draft: ConfigDraft) -> None:
     """Notes must not go to an embedding server that OpenClaw did not send them to."""
     is_off = (
         _plugin_is_off(draft, "memory-core")
@@ -105,7 +105,7 @@ def _memory_search(draft: Draft) -> None:
             draft.tighten((*place, "enabled"), False, "OpenClaw's own memory search was off")
 
 
-def _defaults(draft: Draft) -> None:
+def _defaults(draft: ConfigDraft) -> None:
     why = "that is OpenClaw's default"
     if draft.get("gateway", "bind") is None:
         draft.tighten(("gateway", "bind"), "loopback", why)
@@ -117,11 +117,11 @@ def _defaults(draft: Draft) -> None:
         draft.tighten(("tools", "agentToAgent", "enabled"), False, why)
 
 
-def _approvals_file(draft: Draft, path: Path) -> None:
+def _approvals_file(draft: ConfigDraft, path: Path) -> None:
     """OpenClaw goes by the stricter of this file and its config."""
     if not path.exists():
         return
-    stored, agents = Draft(read_config(path), draft.report), draft.agents()
+    stored, agents = ConfigDraft(read_config(path), draft.report), draft.agents()
     draft.report.left_out.append(f"{path}: its allowlists; those commands will ask again")
     shared = ("agents", "defaults") if draft.get("agents", "defaults", "tools", "exec") else ()
     for name, place in (agents or {"main": shared}).items():
@@ -133,7 +133,9 @@ def _approvals_file(draft: Draft, path: Path) -> None:
             _stricter_mode(draft, place, rules, f"{path.name} says so")
 
 
-def _stricter_mode(draft: Draft, agent: Place, rules: dict[str, object], because: str) -> None:
+def _stricter_mode(
+    draft: ConfigDraft, agent: Place, rules: dict[str, object], because: str
+) -> None:
     keys, at = ("mode", "security", "ask"), (*agent, "tools", "exec")
     levels = (("tools", "exec"), ("agents", "defaults", "tools", "exec"), at)
     try:

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 from hub.core.config.schema import Config
-from hub.features.openclaw_import.draft import Draft
+from hub.features.openclaw_import.draft import ConfigDraft
 
 
-def take_locations(draft: Draft, config: Config, folder: Path) -> dict[str, Path]:
+def take_locations(draft: ConfigDraft, config: Config, folder: Path) -> dict[str, Path]:
     """Where each agent's workspace is. The keys leave the draft, so the hub uses its copies."""
     for place in (("agents", "defaults"), *draft.agents().values()):
         draft.take(*place, "workspace")

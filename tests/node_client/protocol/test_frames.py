@@ -7,8 +7,14 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from node_client.protocol.frames import MAX_MESSAGE_BYTES, PIECE_BYTES, Opener, Sealer, TooLarge
-from node_client.protocol.messages import Call, Event, Ping, Result, Status
+from node_client.protocol.frames import (
+    MAX_MESSAGE_BYTES,
+    PIECE_BYTES,
+    FrameDecryptor,
+    FrameEncryptor,
+    TooLarge,
+)
+from node_client.protocol.messages import Call, Event, NodeStatus, Ping, Result
 
 KEY, TOPIC = bytes(range(32)), "nodehub/h/node/n/reply"
 RESULT = Result(exp=1, result={"word": "客厅"})
@@ -27,14 +33,14 @@ def by_the_manual(header):
 def test_a_frame_built_from_the_manual_opens_and_unknown_fields_are_ignored():
     header = {"type": "result", "id": "7", "exp": 5, "result": {"a": 1}, "later": True}
 
-    message, data = Opener(KEY).open(TOPIC, by_the_manual(json.dumps(header).encode()))
+    message, data = FrameDecryptor(KEY).open(TOPIC, by_the_manual(json.dumps(header).encode()))
 
     assert (message, data) == (Result(id="7", exp=5, result={"a": 1}), b"picture")
 
 
 @pytest.mark.parametrize("header", [b'{"type":"later","id":"7"}', b"[" * 100_000, b"\xff", b""])
 def test_an_authentic_message_that_cannot_be_read_is_ignored(header):
-    assert Opener(KEY).open(TOPIC, by_the_manual(header)) is None
+    assert FrameDecryptor(KEY).open(TOPIC, by_the_manual(header)) is None
 
 
 ANY_JSON = st.recursive(
@@ -45,7 +51,7 @@ ANY_JSON = st.recursive(
 HEADERS = [
     Result(id="7", exp=5, result={}),
     Call(id="7", exp=5, start_by=4, command="camera.snap"),
-    Status(id="7", exp=5, synced=1, seq=1),
+    NodeStatus(id="7", exp=5, synced=1, seq=1),
     Event(id="7", exp=5, kind="motion"),
 ]
 
@@ -56,7 +62,7 @@ def test_an_authentic_header_with_any_value_is_ignored_or_opens_as_it_was_sent(m
     header = message.model_dump(mode="json")
     header[data.draw(st.sampled_from(sorted(header)))] = data.draw(ANY_JSON)
 
-    if opened := Opener(KEY).open(TOPIC, by_the_manual(json.dumps(header).encode())):
+    if opened := FrameDecryptor(KEY).open(TOPIC, by_the_manual(json.dumps(header).encode())):
         assert (opened.message.id, opened.data) == (header["id"], b"picture")
         assert type(opened.message) is type(message) and 0 <= opened.message.exp < 2**53
 
@@ -64,23 +70,23 @@ def test_an_authentic_header_with_any_value_is_ignored_or_opens_as_it_was_sent(m
 @seeded
 @given(st.binary(max_size=60))
 def test_authentic_bytes_that_are_no_message_open_as_nothing(plain):
-    assert Opener(KEY).open(TOPIC, sealed_whole(plain)) is None
+    assert FrameDecryptor(KEY).open(TOPIC, sealed_whole(plain)) is None
 
 
 @seeded
 @given(st.integers(0, 3 * PIECE_BYTES), st.randoms())
 def test_frames_join_in_any_order_and_despite_repeats(size, rng):
     data = random.Random(size).randbytes(size)
-    *frames, last = rng.sample(sealed := Sealer(KEY).seal(TOPIC, RESULT, data), len(sealed))
-    opener = Opener(KEY)
+    *frames, last = rng.sample(sealed := FrameEncryptor(KEY).seal(TOPIC, RESULT, data), len(sealed))
+    opener = FrameDecryptor(KEY)
 
     assert not any(opener.open(TOPIC, frame) for frame in frames + frames)
     assert opener.open(TOPIC, last) == (RESULT, data)
 
 
 def test_two_lossy_attempts_add_up():
-    data, opener = bytes(3 * PIECE_BYTES), Opener(KEY)
-    first, second = (Sealer(KEY).seal(TOPIC, RESULT, data) for _ in range(2))
+    data, opener = bytes(3 * PIECE_BYTES), FrameDecryptor(KEY)
+    first, second = (FrameEncryptor(KEY).seal(TOPIC, RESULT, data) for _ in range(2))
 
     opened = [opener.open(TOPIC, frame) for frame in first[::2] + second[1::2]]
 
@@ -88,31 +94,33 @@ def test_two_lossy_attempts_add_up():
 
 
 def test_changing_any_one_byte_the_topic_or_the_key_spoils_a_frame():
-    [frame] = Sealer(KEY).seal(TOPIC, Ping())
+    [frame] = FrameEncryptor(KEY).seal(TOPIC, Ping())
     altered = [frame[:i] + bytes([frame[i] ^ 1]) + frame[i + 1 :] for i in range(len(frame))]
 
-    assert Opener(KEY).open(TOPIC, frame)
-    assert not any(Opener(KEY).open(TOPIC, each) for each in altered)
-    assert Opener(KEY).open(TOPIC.replace("/n/", "/m/"), frame) is None
-    assert Opener(bytes(32)).open(TOPIC, frame) is None
+    assert FrameDecryptor(KEY).open(TOPIC, frame)
+    assert not any(FrameDecryptor(KEY).open(TOPIC, each) for each in altered)
+    assert FrameDecryptor(KEY).open(TOPIC.replace("/n/", "/m/"), frame) is None
+    assert FrameDecryptor(bytes(32)).open(TOPIC, frame) is None
 
 
 @seeded
 @given(st.binary(max_size=200))
 def test_noise_opens_as_nothing(noise):
-    assert Opener(KEY).open(TOPIC, noise) is None
-    assert Opener(KEY).open(TOPIC, b"\x01" + bytes(19) + b"\x01" + noise) is None
+    assert FrameDecryptor(KEY).open(TOPIC, noise) is None
+    assert FrameDecryptor(KEY).open(TOPIC, b"\x01" + bytes(19) + b"\x01" + noise) is None
 
 
 def test_a_message_over_the_limit_is_refused():
     with pytest.raises(TooLarge):
-        Sealer(KEY).seal(TOPIC, RESULT, bytes(MAX_MESSAGE_BYTES))
+        FrameEncryptor(KEY).seal(TOPIC, RESULT, bytes(MAX_MESSAGE_BYTES))
 
 
 def test_unfinished_transfers_give_way_to_newer_ones(monkeypatch):
     monkeypatch.setattr("node_client.protocol.frames.MAX_PIECES", 4)
-    opener = Opener(KEY)
-    transfers = [Sealer(KEY).seal(TOPIC, Result(exp=1), bytes(PIECE_BYTES)) for _ in range(5)]
+    opener = FrameDecryptor(KEY)
+    transfers = [
+        FrameEncryptor(KEY).seal(TOPIC, Result(exp=1), bytes(PIECE_BYTES)) for _ in range(5)
+    ]
     for first, _ in transfers:
         opener.open(TOPIC, first)
 

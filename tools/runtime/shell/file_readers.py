@@ -7,7 +7,7 @@ from tools.fs.access import Access
 from tools.fs.approval_reasons import ReasonKind
 from tools.runtime.shell.effects import Effect, Reader, ShowsEnvironment, looks
 from tools.runtime.shell.options import Arguments, Unsafe, forbid, mentions, operands, split
-from tools.runtime.shell.words import Inexact
+from tools.runtime.shell.words import ApproximateWord
 
 _COUNTS = "-0123456789 -qvz -nc= --lines= --bytes= --quiet --verbose"
 _PRINTERS = {
@@ -88,7 +88,7 @@ def _printer(program: str, args: Sequence[str]) -> list[Effect]:
 
 def _one_input(program: str, args: Sequence[str]) -> list[Effect]:
     files = split(program, args, _ONE_INPUT[program], in_order=True).operands
-    if len(files) > 1 or any(isinstance(file, Inexact) for file in files):
+    if len(files) > 1 or any(isinstance(file, ApproximateWord) for file in files):
         raise Unsafe(ReasonKind.OPTION.of(f"{program} {files[-1]}"))
     return looks(files, Access.READ)
 
@@ -97,7 +97,7 @@ def _script(program: str, found: Arguments) -> str:
     """Takes the leading operand, which is a pattern or a program and not a file."""
     if not found.operands:
         return ""
-    if isinstance(found.operands[0], Inexact):
+    if isinstance(found.operands[0], ApproximateWord):
         raise Unsafe(ReasonKind.UNCLEAR.of(f"{program} {found.operands[0]}"))
     return found.operands.pop(0)
 

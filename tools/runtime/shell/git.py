@@ -9,7 +9,7 @@ from tools.fs.access import Access
 from tools.fs.approval_reasons import ReasonKind
 from tools.runtime.shell.effects import Effect, Repository, looks
 from tools.runtime.shell.options import Unsafe, forbid, operands, split
-from tools.runtime.shell.words import Inexact
+from tools.runtime.shell.words import ApproximateWord
 
 _NAMES_ONLY = {*"status rev-parse ls-files ls-tree describe merge-base show-ref".split()}
 _CONTENT = {*"log show diff blame grep shortlog rev-list cat-file".split()}
@@ -44,7 +44,7 @@ _RUNS_PROGRAMS = re.compile(
 def git(program: str, args: Sequence[str]) -> list[Effect]:
     start = split(program, args, "-P -C= --no-pager --no-optional-locks", in_order=True)
     action, *rest = start.operands or ["help"]
-    if isinstance(action, Inexact):
+    if isinstance(action, ApproximateWord):
         raise Unsafe(ReasonKind.UNCLEAR.of(f"git {action}"))
     folder = posixpath.join(".", *start.values("-C"))
     if action in _NAMES_ONLY | _CONTENT:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from tools.fs.approval_reasons import Reason, ReasonKind
-from tools.runtime.shell.words import Inexact
+from tools.runtime.shell.words import ApproximateWord
 
 
 class Unsafe(Exception):
@@ -46,7 +46,7 @@ def split(program: str, args: Sequence[str], spec: str, *, in_order: bool = Fals
     known, found, rest = _known(spec), Arguments(), list(reversed(args))
 
     def next_value(name: str) -> str:
-        if not rest or isinstance(rest[-1], Inexact):
+        if not rest or isinstance(rest[-1], ApproximateWord):
             raise Unsafe(ReasonKind.UNCLEAR.of(f"{program} {name}"))
         return rest.pop()
 

@@ -8,7 +8,7 @@ from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.runtime.settings import ExecRules
 from tools.runtime.shell import patterns
 from tools.runtime.shell.machines import Machine
-from tools.runtime.shell.review import Concern, Review
+from tools.runtime.shell.review import ReasonToAsk, Review
 from tools.runtime.shell.system_readers import version_check
 
 # Words and joiners that mean the same in zsh and fish as in bash.
@@ -26,8 +26,8 @@ _GIT = re.compile(r"git (status( -s| --short)?|branch|log --oneline( -\d+)?)")
 
 def review_other_shell(
     line: str, shell: str, rules: ExecRules, machine: Machine, folder: str
-) -> list[Concern]:
-    review, unclear = Review(rules, machine, folder), Concern(ReasonKind.OTHER_SHELL.of(shell))
+) -> list[ReasonToAsk]:
+    review, unclear = Review(rules, machine, folder), ReasonToAsk(ReasonKind.OTHER_SHELL.of(shell))
     if shell not in ("cmd", "powershell", "pwsh"):
         review.line(line)
         plain = _PLAIN_UNIX.fullmatch(line.strip())
@@ -48,7 +48,7 @@ def review_other_shell(
             if rules.only_listed
             else _judge(command, unclear.reason, machine, folder)
         ):
-            review.concerns.append(Concern(found))
+            review.concerns.append(ReasonToAsk(found))
     return review.concerns
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from tools.runtime.shell.words import Arg, Inexact
+from tools.runtime.shell.words import ApproximateWord, Arg
 
 # Other spellings of short options, for the programs that denylists usually name.
 _SPELLINGS = {
@@ -42,7 +42,7 @@ def allows(pattern: str, command: Sequence[Arg]) -> bool:
 
 
 def _fits(arg: Arg, word: str) -> bool:
-    if arg is None or (isinstance(arg, Inexact) and "*" not in word):
+    if arg is None or (isinstance(arg, ApproximateWord) and "*" not in word):
         return False
     # "scripts/*" must not reach "scripts/../../anything".
     return fnmatchcase(arg, word) and (".." in word or ".." not in arg.split("/"))

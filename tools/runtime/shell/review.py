@@ -20,7 +20,7 @@ from tools.runtime.shell.git import git
 from tools.runtime.shell.machines import Machine
 from tools.runtime.shell.options import Unsafe
 from tools.runtime.shell.system_readers import HARMLESS, SYSTEM_READERS, version_check
-from tools.runtime.shell.words import Arg, Found, Inexact, Location, Variable, Word, expand
+from tools.runtime.shell.words import ApproximateWord, Arg, Found, Location, Variable, Word, expand
 from tools.runtime.shell.wrappers import Wrapped, unwrap
 
 MAX_COMMANDS = 2_000
@@ -39,7 +39,7 @@ _SHELL_STATE = frozenset(
 
 
 @dataclass(frozen=True)
-class Concern:
+class ReasonToAsk:
     reason: Reason
     command: str | None = None
     """The one command that an owner may allow for good; None if only the whole line will do."""
@@ -51,7 +51,7 @@ class Review:
     """Raises Refused for the denylist and for the owner's notes; the rest become `concerns`."""
 
     def __init__(self, rules: ExecRules, machine: Machine, folder: str) -> None:
-        self.concerns: list[Concern] = []
+        self.concerns: list[ReasonToAsk] = []
         self._rules, self._machine = rules, machine
         # A `cd` may fail or stand in a subshell, so later paths are judged from each of these.
         self._folders = [folder]
@@ -80,7 +80,7 @@ class Review:
 
     def _note(self, reason: Reason | None, command: str | None = None) -> None:
         if reason:
-            self.concerns.append(Concern(reason, command))
+            self.concerns.append(ReasonToAsk(reason, command))
 
     def _steps(self, steps: Iterable[parse.Step], depth: int, fed: bool) -> None:
         for step in steps:
@@ -118,7 +118,7 @@ class Review:
         self._keep_time()
         reasons: list[Reason] = []
         found = [self._machine.glob(pattern, folder, reasons) for folder in self._folders]
-        self.concerns += map(Concern, reasons)
+        self.concerns += map(ReasonToAsk, reasons)
         if None in found:
             return None
         return list(dict.fromkeys(match for matches in found for match in matches or ()))
@@ -165,11 +165,11 @@ class Review:
         if self._commands > MAX_COMMANDS or depth > MAX_WRAPPERS:
             raise parse.TooComplex
         self.check_denylist(argv)
-        if argv[0] is None or (isinstance(argv[0], Inexact) and "/" not in argv[0]):
+        if argv[0] is None or (isinstance(argv[0], ApproximateWord) and "/" not in argv[0]):
             self._note(ReasonKind.UNCLEAR.of(step.source))
             return
         program, args = argv[0], argv[1:]
-        if not isinstance(program, Inexact):
+        if not isinstance(program, ApproximateWord):
             program = _SYSTEM_FOLDER.sub("", program)
         name = posixpath.basename(program)
         piped = self._piped(step) if name == "xargs" and not depth else [None]
@@ -258,7 +258,7 @@ class Review:
         except Unsafe as unsafe:
             reads_anything = program in FILE_READERS and None in args
             if not listed or reads_anything or program in _SHELL_STATE:
-                self.concerns.append(Concern(unsafe.reason, key, self._scripts(program, known)))
+                self.concerns.append(ReasonToAsk(unsafe.reason, key, self._scripts(program, known)))
             self.mentioned(known)
             return
         if not listed:

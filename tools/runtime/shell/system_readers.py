@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tools.fs.approval_reasons import ReasonKind
 from tools.runtime.shell.effects import Effect, ProjectFile, Reader, ShowsEnvironment
 from tools.runtime.shell.options import Unsafe, split
-from tools.runtime.shell.words import Inexact
+from tools.runtime.shell.words import ApproximateWord
 
 HARMLESS = frozenset(
     "echo true false : pwd whoami id groups uname arch nproc uptime basename dirname seq sleep "
@@ -106,7 +106,7 @@ def version_check(program: str, args: Sequence[str]) -> list[Effect] | None:
 
 
 def _form(program: str, args: Sequence[str]) -> list[Effect]:
-    inexact = any(isinstance(arg, Inexact) for arg in args)
+    inexact = any(isinstance(arg, ApproximateWord) for arg in args)
     if inexact or not re.fullmatch(_FORMS[program], " ".join(args)):
         raise Unsafe(ReasonKind.NOT_READ_ONLY.of(" ".join([program, *args[:2]])))
     return [ProjectFile(".npmrc")] if program == "npm" else []
@@ -124,7 +124,7 @@ def _date(program: str, args: Sequence[str]) -> list[Effect]:
 def _printf(program: str, args: Sequence[str]) -> list[Effect]:
     # In bash both -v and %n assign to a variable, which could be PATH.
     assigns = r"^-|%[^a-zA-Z%]*+[hjlLtz]*n"
-    if args and (isinstance(args[0], Inexact) or re.search(assigns, args[0])):
+    if args and (isinstance(args[0], ApproximateWord) or re.search(assigns, args[0])):
         raise Unsafe(ReasonKind.OPTION.of(f"printf {args[0]}"))
     return []
 

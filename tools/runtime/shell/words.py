@@ -16,15 +16,15 @@ Arg = str | None
 """None stands for any number of arguments that are known only once the line runs."""
 
 
-class Inexact(str):
+class ApproximateWord(str):
     """Good enough to judge as a file's name, but not as a program, a script or a subcommand."""
 
 
-class Matched(Inexact):
+class Matched(ApproximateWord):
     """From a pattern. The shell may match fewer names, and in another order."""
 
 
-class Found(Inexact):
+class Found(ApproximateWord):
     """Stands for every path that `find` reaches from this one."""
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from tools.fs.approval_reasons import Reason, ReasonKind
 from tools.runtime.shell.file_readers import find_roots
 from tools.runtime.shell.options import Unsafe, split
-from tools.runtime.shell.words import Arg, Found, Inexact
+from tools.runtime.shell.words import ApproximateWord, Arg, Found
 
 POSIX_SHELLS = frozenset({"sh", "bash", "dash", "ash"})
 _SHELLS = POSIX_SHELLS | {"zsh", "ksh", "fish", "su"}
@@ -99,7 +99,7 @@ def _shell(program: str, args: list[str], *, complete: bool) -> Wrapped | None:
     if program not in POSIX_SHELLS:
         return Wrapped(scripts=scripts, reason=ReasonKind.OTHER_SHELL.of(program))
     plain = complete and len(args) == 2 and re.fullmatch(r"-[leux]*c", args[0]) and scripts
-    if not plain or isinstance(args[1], Inexact) or args[1].startswith("+"):
+    if not plain or isinstance(args[1], ApproximateWord) or args[1].startswith("+"):
         return Wrapped(scripts=scripts, reason=ReasonKind.UNCLEAR.of(" ".join([program, *args])))
     return Wrapped(scripts=scripts)
 

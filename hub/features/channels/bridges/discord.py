@@ -14,11 +14,11 @@ import discord
 from hub.features.channels.bridge import (
     Attachment,
     Bridge,
+    ChannelCore,
     ChannelError,
-    Draft,
     Incoming,
     LoginRefused,
-    Port,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.markup import dialects
@@ -37,8 +37,8 @@ class DiscordBridge(Bridge):
     max_upload = 10 * 2**20
     has_buttons = True
 
-    def __init__(self, account: DiscordAccount, port: Port) -> None:
-        self._account, self._port = account, port
+    def __init__(self, account: DiscordAccount, core: ChannelCore) -> None:
+        self._account, self._core = account, core
         self._caught_up = asyncio.Event()
         self._new_session = asyncio.Event()
         self._ended = False
@@ -79,10 +79,10 @@ class DiscordBridge(Bridge):
         """Discord keeps no events for a bot that is away, so read what was missed."""
         while await self._new_session.wait():
             self._new_session.clear()
-            for seen in self._port.last_seen():
+            for seen in self._core.last_seen():
                 await self._catch_up(int(seen.thread or seen.chat), int(seen.message))
             self._caught_up.set()
-            self._port.connected(str(self._client.user))
+            self._core.connected(str(self._client.user))
 
     async def _catch_up(self, channel_id: int, after: int) -> None:
         try:
@@ -119,7 +119,7 @@ class DiscordBridge(Bridge):
         replied = found if isinstance(found, discord.Message) else None
         forwards = message.message_snapshots
         files = [*message.attachments, *(file for f in forwards for file in f.attachments)]
-        await self._port.receive(
+        await self._core.receive(
             Incoming(
                 id=str(message.id),
                 key=str(message.id),
@@ -146,7 +146,7 @@ class DiscordBridge(Bridge):
     async def on_interaction(self, press: discord.Interaction) -> None:
         if command := dict(press.data or {}).get("custom_id"):
             place = _place(press.channel, press.user)
-            await self._port.receive(
+            await self._core.receive(
                 Incoming(id="", key=str(press.id), text=str(command), addressed=True, **place)
             )
             with suppress(discord.HTTPException):
@@ -187,13 +187,13 @@ class DiscordBridge(Bridge):
         nonce = hashlib.sha256(key.encode()).hexdigest()[:25]
         return str((await channel.send(nonce=nonce, suppress_embeds=True, **content)).id)
 
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         return await self._post(message.to, message.key, content=message.text, view=_view(message))
 
     async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str:
         return await self._post(to, key, file=discord.File(io.BytesIO(data), file.name))
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         await (
             self._channel(message.to)
             .get_partial_message(int(message_id))
@@ -231,7 +231,7 @@ def _place(channel: Any, author: discord.User | discord.Member) -> dict[str, Any
     }
 
 
-def _view(message: Draft) -> discord.ui.View | None:
+def _view(message: OutgoingText) -> discord.ui.View | None:
     if not message.buttons:
         return None
     view = discord.ui.View(timeout=None)

@@ -19,11 +19,11 @@ from hub.features.channels.bridge import (
     Attachment,
     BadMarkup,
     Bridge,
+    ChannelCore,
     ChannelError,
-    Draft,
     Incoming,
     LoginRefused,
-    Port,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.markup import dialects
@@ -48,11 +48,11 @@ class MatrixBridge(Bridge):
     max_upload = 50 * MB
     keeps_slash = True
 
-    def __init__(self, account: MatrixAccount, port: Port) -> None:
-        self._account, self._port = account, port
+    def __init__(self, account: MatrixAccount, core: ChannelCore) -> None:
+        self._account, self._core = account, core
         self._client = nio.AsyncClient(
             account.homeserver.rstrip("/"),
-            store_path=str(port.folder),
+            store_path=str(core.folder),
             config=nio.AsyncClientConfig(max_limit_exceeded=0, max_timeouts=0),
             proxy=proxy_for(account.homeserver, account.proxy),
         )
@@ -66,15 +66,15 @@ class MatrixBridge(Bridge):
                 raise ChannelError("accessToken belongs to no device. Get one by logging in.")
             client.restore_login(me.user_id, me.device_id, client.access_token)
             position = f"since:{me.user_id}:{me.device_id}"
-            since = self._port.recall(position)
+            since = self._core.recall(position)
             # A first sync without a position fills in rooms, members and open invitations.
             state = await _checked(client.sync(0, _FILTER))
             since, wait = since or state.next_batch, 0
             while True:
-                self._port.remember(position, since)
+                self._core.remember(position, since)
                 await self._tend_keys()
                 await self._accept_invitations()
-                self._port.connected(me.user_id, f"https://matrix.to/#/{me.user_id}")
+                self._core.connected(me.user_id, f"https://matrix.to/#/{me.user_id}")
                 news = await _checked(client.sync(wait, _FILTER, since=since))
                 for room_id, room in news.rooms.join.items():
                     await self._read_room(room_id, room, since)
@@ -96,7 +96,7 @@ class MatrixBridge(Bridge):
 
     async def _accept_invitations(self) -> None:
         for room_id, room in list(self._client.invited_rooms.items()):
-            if room.inviter and self._port.welcomes(room.inviter):
+            if room.inviter and self._core.welcomes(room.inviter):
                 answer = await self._client.join(room_id)
                 if getattr(answer, "status_code", None) != "M_LIMIT_EXCEEDED":
                     self._client.invited_rooms.pop(room_id, None)
@@ -120,7 +120,7 @@ class MatrixBridge(Bridge):
                 await self._take(self._client.rooms[room_id], event)
 
     async def _take(self, room: Any, event: Any) -> None:
-        partner = self._port.partner(room.room_id)
+        partner = self._core.partner(room.room_id)
         place = {
             "id": event.event_id,
             "key": event.event_id,
@@ -131,7 +131,7 @@ class MatrixBridge(Bridge):
             "sent": event.server_timestamp / 1000,
         }
         if isinstance(event, nio.MegolmEvent):
-            await self._port.receive(Incoming(unreadable=True, **place))
+            await self._core.receive(Incoming(unreadable=True, **place))
         elif isinstance(event, nio.RoomMessage):
             try:
                 content = await self._content(event.source["content"], room)
@@ -141,7 +141,7 @@ class MatrixBridge(Bridge):
                 log.warning("Skipped the malformed Matrix event %s", event.event_id)
                 return
             if message:
-                await self._port.receive(message)
+                await self._core.receive(message)
 
     async def _content(self, content: dict[str, Any], room: Any) -> dict[str, Any] | None:
         relation = content.get("m.relates_to", {})
@@ -160,7 +160,7 @@ class MatrixBridge(Bridge):
         addressed = (
             me in content.get("m.mentions", {}).get("user_ids", ())
             or me in text + content.get("formatted_body", "")
-            or self._port.sent(replied)
+            or self._core.sent(replied)
         )
         names = "|".join(re.escape(name) for name in (me, room.user_name(me) or me))
         return {
@@ -193,7 +193,7 @@ class MatrixBridge(Bridge):
         sending = self._client.room_send(room, kind, content, key, ignore_unverified_devices=True)
         return str((await _checked(sending)).event_id)
 
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         content = _text(message) | _relation(message.to)
         return await self._post(message.to.chat, "m.room.message", content, message.key)
 
@@ -213,7 +213,7 @@ class MatrixBridge(Bridge):
         }
         return await self._post(to.chat, "m.room.message", content | _relation(to), key)
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         content = {
             "msgtype": "m.text",
             "body": f"* {message.part.plain[:200]}",
@@ -244,7 +244,7 @@ class MatrixBridge(Bridge):
     async def private_chat(self, user: str) -> str:
         for chat, known in self._client.rooms.items():
             is_theirs = known.member_count == 2 and user in known.users
-            if is_theirs and self._port.partner(chat) in (None, user):
+            if is_theirs and self._core.partner(chat) in (None, user):
                 return str(chat)
         room = await _checked(self._client.room_create(is_direct=True, invite=[user]))
         async with asyncio.timeout(30):
@@ -299,7 +299,7 @@ def _attachment(content: dict[str, Any]) -> Attachment:
     )
 
 
-def _text(message: Draft) -> dict[str, Any]:
+def _text(message: OutgoingText) -> dict[str, Any]:
     content = {"msgtype": "m.text", "body": message.part.plain, "m.mentions": {}}
     if message.text == message.part.plain:
         return content

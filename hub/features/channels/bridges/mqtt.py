@@ -14,10 +14,10 @@ from hub.features.channels.bridge import (
     MB,
     Attachment,
     Bridge,
+    ChannelCore,
     ChannelError,
-    Draft,
     Incoming,
-    Port,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.markup import dialects
@@ -50,8 +50,8 @@ class MqttBridge(Bridge):
     max_upload = 20 * MB
     has_buttons = True
 
-    def __init__(self, account: MqttAccount, port: Port) -> None:
-        self._port, self._client = port, port.broker
+    def __init__(self, account: MqttAccount, core: ChannelCore) -> None:
+        self._core, self._client = core, core.broker
         self._prefix = account.prefix.rstrip("/")
 
     async def run(self) -> None:
@@ -60,7 +60,7 @@ class MqttBridge(Bridge):
         try:
             while True:
                 if self._client.connected:
-                    self._port.connected(f"{self._prefix}/+/in")
+                    self._core.connected(f"{self._prefix}/+/in")
                 elif self._client.problem:
                     raise TryLater(self._client.problem)
                 await asyncio.sleep(1 if self._client.connected else 0.1)
@@ -76,7 +76,7 @@ class MqttBridge(Bridge):
             if not (request.text.strip() or request.files):
                 raise ValueError("The request has neither text nor files.")
         except ValueError as error:
-            if self._port.welcomes(sender):
+            if self._core.welcomes(sender):
                 self._tell(sender, type="error", error=str(error))
             return
         number = request.id or secrets.token_hex(8)
@@ -93,14 +93,14 @@ class MqttBridge(Bridge):
                 for file in request.files
             ),
         )
-        self._port.receive(incoming).add_done_callback(partial(self._acknowledge, sender, number))
+        self._core.receive(incoming).add_done_callback(partial(self._acknowledge, sender, number))
 
     def _acknowledge(self, sender: str, number: str, stored: asyncio.Future[bool]) -> None:
         try:
             if stored.result():
                 self._tell(sender, type="accepted", id=number)
         except TryLater as error:
-            if self._port.welcomes(sender):
+            if self._core.welcomes(sender):
                 self._tell(sender, type="error", id=number, error=str(error))
 
     def _tell(self, chat: str, **event: object) -> None:
@@ -115,7 +115,7 @@ class MqttBridge(Bridge):
     def explain(self, error: Exception) -> ChannelError | None:
         return None
 
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         number, buttons = _id(message.key), [button._asdict() for button in message.buttons]
         await self._publish(
             message.to, "out", type="message", id=number, text=message.text, buttons=buttons or None
@@ -130,7 +130,7 @@ class MqttBridge(Bridge):
             await self._publish(to, "out", type="file", part=part, data=chunk, **about)
         return _id(key)
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         await self._publish(message.to, "event", type="edit", id=message_id, text=message.text)
 
     async def delete(self, to: Address, message_id: str) -> None:

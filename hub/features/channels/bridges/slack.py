@@ -21,12 +21,12 @@ from hub.features.channels.bridge import (
     Attachment,
     BadMarkup,
     Bridge,
+    ChannelCore,
     ChannelError,
-    Draft,
     Incoming,
     LastSeen,
     LoginRefused,
-    Port,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.markup import dialects
@@ -60,8 +60,8 @@ class SlackBridge(Bridge):
     replies_in_thread = True
     keeps_slash = True
 
-    def __init__(self, account: SlackAccount, port: Port) -> None:
-        self._account, self._port = account, port
+    def __init__(self, account: SlackAccount, core: ChannelCore) -> None:
+        self._account, self._core = account, core
         self._proxy = proxy_for(account.api_root, account.proxy)
         self._web = AsyncWebClient(account.bot_token, account.api_root, retry_handlers=[])
         self._web.proxy = self._proxy  # Given to the constructor, None would ignore NO_PROXY.
@@ -85,10 +85,10 @@ class SlackBridge(Bridge):
                 "url"
             ]
             await asyncio.wait_for(socket.connect(), 30)
-            for seen in self._port.last_seen():
+            for seen in self._core.last_seen():
                 await self._catch_up(seen)
             self._caught_up.set()
-            self._port.connected(f"@{me['user']} in {me['team']}")
+            self._core.connected(f"@{me['user']} in {me['team']}")
             while await socket.is_connected():  # noqa: ASYNC110 (the SDK has no event for it)
                 await asyncio.sleep(1)
             raise TryLater("Slack closed the connection")
@@ -138,7 +138,7 @@ class SlackBridge(Bridge):
             return
         text, mentions = re.subn(rf"<@{self._me}(\|[^<>]*)?>", "", event.get("text", ""))
         thread = event.get("thread_ts")
-        await self._port.receive(
+        await self._core.receive(
             Incoming(
                 id=ts,
                 sent=float(ts),
@@ -159,7 +159,7 @@ class SlackBridge(Bridge):
 
     async def _on_press(self, press: dict[str, Any]) -> None:
         action, chat = press["actions"][0], press["channel"]["id"]
-        await self._port.receive(
+        await self._core.receive(
             Incoming(
                 id="",
                 key=f"{chat}:{action['action_ts']}",
@@ -209,7 +209,7 @@ class SlackBridge(Bridge):
             return ChannelError(f"Add the scope {response['needed']} and reinstall the Slack app.")
         return ChannelError(f"Slack refused: {code}. {_ADVICE.get(code, '')}".strip())
 
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         sent = await self._web.chat_postMessage(
             channel=message.to.chat,
             thread_ts=message.to.thread or message.to.reply_to,
@@ -227,7 +227,7 @@ class SlackBridge(Bridge):
         )
         return str(sent["file"]["id"])
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         await self._web.chat_update(
             channel=message.to.chat,
             ts=message_id,
@@ -293,7 +293,7 @@ def _attachment(file: dict[str, Any]) -> Attachment:
     )
 
 
-def _blocks(message: Draft) -> list[dict[str, Any]]:
+def _blocks(message: OutgoingText) -> list[dict[str, Any]]:
     if not message.buttons or message.plain:
         return []
     buttons = [

@@ -17,11 +17,11 @@ from hub.features.channels.bridge import (
     Attachment,
     BadMarkup,
     Bridge,
+    ChannelCore,
     ChannelError,
-    Draft,
     Incoming,
     LoginRefused,
-    Port,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.markup import dialects
@@ -44,8 +44,8 @@ class TelegramBridge(Bridge):
     max_download = 20 * MB
     has_buttons = True
 
-    def __init__(self, account: TelegramAccount, port: Port) -> None:
-        self._port = port
+    def __init__(self, account: TelegramAccount, core: ChannelCore) -> None:
+        self._core = core
         self._albums = Albums()
         root = account.api_root.rstrip("/")
         self._requests = [
@@ -78,7 +78,7 @@ class TelegramBridge(Bridge):
                 updates = await self._bot.get_updates(
                     offset, timeout=wait, allowed_updates=["message", "callback_query"]
                 )
-                self._port.connected(
+                self._core.connected(
                     f"@{me.username}", f"https://t.me/{me.username}?start={{code}}"
                 )
                 for update in updates:
@@ -95,10 +95,10 @@ class TelegramBridge(Bridge):
             is_ours = not for_bot or for_bot[1].lower() == self._bot.username.lower()
             if is_ours and not message.from_user.is_bot:
                 for one in self._albums.complete(self._read(message, message.from_user, key)):
-                    await self._port.receive(one)
+                    await self._core.receive(one)
         elif (press := update.callback_query) and press.message:
             place = _place(press.message, press.from_user)
-            await self._port.receive(
+            await self._core.receive(
                 Incoming(id="", key=key, text=press.data or "", addressed=True, **place)
             )
             with suppress(errors.BadRequest):  # Pressed while the hub was away: too old to answer.
@@ -157,7 +157,7 @@ class TelegramBridge(Bridge):
                 return TryLater(f"Cannot reach Telegram ({error.message}). Check `proxy`.")
         return None
 
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         sent = await self._bot.send_message(**_destination(message.to), **_content(message))
         return str(sent.message_id)
 
@@ -170,7 +170,7 @@ class TelegramBridge(Bridge):
             return str((await self._bot.send_video(video=data, **place)).message_id)
         return str((await self._bot.send_document(document=data, **place)).message_id)
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         try:
             await self._bot.edit_message_text(
                 chat_id=message.to.chat, message_id=int(message_id), **_content(message)
@@ -244,7 +244,7 @@ def _destination(to: Address) -> dict[str, Any]:
     }
 
 
-def _content(message: Draft) -> dict[str, Any]:
+def _content(message: OutgoingText) -> dict[str, Any]:
     row = [tg.InlineKeyboardButton(label, callback_data=data) for label, data in message.buttons]
     return {
         "text": message.text,

@@ -17,10 +17,10 @@ from hub.features.channels.bridge import (
     MB,
     Attachment,
     Bridge,
+    ChannelCore,
     ChannelError,
-    Draft,
     Incoming,
-    Port,
+    OutgoingText,
     TryLater,
 )
 from hub.features.channels.markup import dialects
@@ -49,9 +49,9 @@ class WhatsAppBridge(Bridge):
     dialect = dialects.WhatsApp()
     max_upload = 100 * MB
 
-    def __init__(self, account: WhatsAppAccount, port: Port) -> None:
-        self._account, self._port = account, port
-        self._client = NewAClient(str(port.folder / "session.sqlite3"))
+    def __init__(self, account: WhatsAppAccount, core: ChannelCore) -> None:
+        self._account, self._core = account, core
+        self._client = NewAClient(str(core.folder / "session.sqlite3"))
         self._in_order = asyncio.Lock()
 
     async def run(self) -> None:
@@ -80,12 +80,12 @@ class WhatsAppBridge(Bridge):
             await asyncio.wait([running], timeout=5)
 
     async def _on_qr(self, _: object, data: bytes) -> None:
-        self._port.show_qr(data.decode())
+        self._core.show_qr(data.decode())
 
     async def _on_connected(self, _: object, event: object) -> None:
         self._me = await self._client.get_me()
         number = self._me.JID.User
-        self._port.connected(f"+{number}", f"https://wa.me/{number}?text={{code}}")
+        self._core.connected(f"+{number}", f"https://wa.me/{number}?text={{code}}")
 
     async def _on_message(self, _: object, event: Any) -> None:
         async with self._in_order:
@@ -98,11 +98,11 @@ class WhatsAppBridge(Bridge):
                 self._account.self_chat_mode
                 and source.Chat.User in mine
                 and source.Sender.Device != me.JID.Device
-                and not self._port.sent(event.Info.ID)
+                and not self._core.sent(event.Info.ID)
             ):
                 return
             sender = f"+{me.JID.User}" if source.IsFromMe else await self._sender(source)
-            stored = self._port.receive(self._read(event, sender, mine))
+            stored = self._core.receive(self._read(event, sender, mine))
         await stored
 
     async def _sender(self, source: Any) -> str:
@@ -151,14 +151,14 @@ class WhatsAppBridge(Bridge):
         return ChannelError(f"WhatsApp refused: {error}")
 
     def _author(self, to: Address, message_id: str) -> Any:
-        if self._port.sent(message_id):
+        if self._core.sent(message_id):
             return build_jid(self._me.JID.User)
-        author = self._port.author(to.chat, message_id)
+        author = self._core.author(to.chat, message_id)
         if author is None and to.chat.endswith("@g.us"):
             raise ChannelError("WhatsApp needs that message's author, whom the hub does not know.")
         return _jid(author or to.chat)
 
-    def _text_message(self, message: Draft) -> Any:
+    def _text_message(self, message: OutgoingText) -> Any:
         # Given a string, the library would turn every "@number" into a mention.
         if not (replied := message.to.reply_to):
             return Message(conversation=message.text)
@@ -175,7 +175,7 @@ class WhatsAppBridge(Bridge):
     async def _post(self, to: Address, content: Any) -> str:
         return str((await self._client.send_message(_jid(to.chat), content)).ID)
 
-    async def send(self, message: Draft) -> str:
+    async def send(self, message: OutgoingText) -> str:
         return await self._post(message.to, self._text_message(message))
 
     async def send_file(self, to: Address, file: File, data: bytes, key: str) -> str:
@@ -186,7 +186,7 @@ class WhatsAppBridge(Bridge):
         )
         return await self._post(to, document)
 
-    async def edit(self, message_id: str, message: Draft) -> None:
+    async def edit(self, message_id: str, message: OutgoingText) -> None:
         content = Message(conversation=message.text)
         await self._client.edit_message(_jid(message.to.chat), message_id, content)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import ClassVar
 
-from hub.features.channels.markup import Part
+from hub.features.channels.markup import MessagePart
 from hub.features.channels.markup.parse import Mark, Run, parse
 from hub.features.channels.markup.split import split
 
@@ -28,14 +28,14 @@ class Dialect:
 
     limit = 4096
 
-    def split(self, markdown: str) -> list[Part]:
+    def split(self, markdown: str) -> list[MessagePart]:
         return [self.part(runs) for runs in split(self.read(markdown), self.fits, self.limit)]
 
     def read(self, markdown: str) -> list[Run]:
         return parse(markdown)
 
-    def part(self, runs: Sequence[Run]) -> Part:
-        return Part(self.render(runs), _PLAIN.render(runs))
+    def part(self, runs: Sequence[Run]) -> MessagePart:
+        return MessagePart(self.render(runs), _PLAIN.render(runs))
 
     def fits(self, runs: Sequence[Run]) -> bool:
         part = self.part(runs)
@@ -114,11 +114,13 @@ class Matrix(_Html):
 
     limit = 40_000
 
-    def part(self, runs: Sequence[Run]) -> Part:
+    def part(self, runs: Sequence[Run]) -> MessagePart:
         part = super().part(runs)
         # Servers and clients that predate `m.mentions` notify the whole room for this word.
         quiet = f"@{_INVISIBLE}room"
-        return Part(*(re.sub(r"(?i)@room\b", quiet, text) for text in (part.markup, part.plain)))
+        return MessagePart(
+            *(re.sub(r"(?i)@room\b", quiet, text) for text in (part.markup, part.plain))
+        )
 
     def fits(self, runs: Sequence[Run]) -> bool:
         part = self.part(runs)
@@ -167,9 +169,9 @@ class Slack(_Markers):
 
     limit = 3000
 
-    def part(self, runs: Sequence[Run]) -> Part:
+    def part(self, runs: Sequence[Run]) -> MessagePart:
         part = super().part(runs)
-        return Part(part.markup, self.escape(part.plain))
+        return MessagePart(part.markup, self.escape(part.plain))
 
     def escape(self, text: str) -> str:
         return html.escape(text, quote=False)

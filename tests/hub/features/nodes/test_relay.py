@@ -7,9 +7,9 @@ import pytest
 from hub.features.nodes.phone_relay import Relay
 from node_client.pairing_http import ask_to_pair
 from node_client.protocol import topics
-from node_client.protocol.frames import Opener, Sealer
+from node_client.protocol.frames import FrameDecryptor, FrameEncryptor
 from node_client.protocol.handshake import NodeSide
-from node_client.protocol.messages import Call, Failure, Result, Status, now_ms
+from node_client.protocol.messages import Call, Failure, NodeStatus, Result, now_ms
 from tests.support.nodes import invite, listed
 from tests.support.programs import eventually
 
@@ -26,19 +26,19 @@ async def test_a_locked_phone_is_named_and_its_notification_waits_for_the_unlock
         return topics.topic(welcome.hub, welcome.node, ending)
 
     def receive(ending, frame):
-        message = Opener(pairing.keys.to_node).open(topic(ending), frame).message
+        message = FrameDecryptor(pairing.keys.to_node).open(topic(ending), frame).message
         if isinstance(message, Call) and message.id not in seen:
             seen.add(message.id)
             calls.put_nowait(message)
 
     async def send(message):
         ending = topics.ending_to_hub(message)
-        [frame] = Sealer(pairing.keys.to_hub).seal(topic(ending), message)
+        [frame] = FrameEncryptor(pairing.keys.to_hub).seal(topic(ending), message)
         await relay.send(welcome.node, ending, frame)
 
     async def becomes(state):
         now, commands = now_ms(), ["camera.snap", "system.notify"]
-        await send(Status(exp=now + 60_000, synced=now, seq=0, state=state, commands=commands))
+        await send(NodeStatus(exp=now + 60_000, synced=now, seq=0, state=state, commands=commands))
         return (await listed(hub))["hall"]["state"] == state
 
     assert relay.node_for(welcome.token) == welcome.node

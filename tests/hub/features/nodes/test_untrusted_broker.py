@@ -13,7 +13,7 @@ from hub.features.nodes.certificates import Authority
 from node_client.broker import Broker
 from node_client.capabilities import Reply
 from node_client.mqtt import MqttClient
-from node_client.protocol.frames import Sealer
+from node_client.protocol.frames import FrameEncryptor
 from node_client.protocol.messages import Call, now_ms
 from tests.support.nodes import listed, photo_or_file
 from tests.support.programs import eventually
@@ -83,7 +83,9 @@ async def test_a_retained_or_held_back_call_never_runs(start_hub, pair_node, mos
     async def send(title, start_within, **how):
         times = {"start_by": now_ms() + start_within, "exp": now_ms() + 600_000}
         call = Call(command="system.notify", params={"title": title}, **times)
-        await tap.publish(topic, Sealer(pairing.keys.to_node).seal(topic, call)[0], qos=1, **how)
+        await tap.publish(
+            topic, FrameEncryptor(pairing.keys.to_node).seal(topic, call)[0], qos=1, **how
+        )
 
     await node.sleep()
     await send("retained", 600_000, retain=True)

@@ -13,7 +13,7 @@ from hub.core.errors import HubError
 from hub.core.home import Home
 from hub.core.policy.decide import decide
 from hub.core.policy.names import BUILT_IN
-from hub.features.openclaw_import.draft import Draft, Report, walk
+from hub.features.openclaw_import.draft import ConfigDraft, Report, walk
 from hub.features.openclaw_import.importing import bring_over
 from hub.features.runtime.settings import exec_mode
 from tests.support.hubs import run_command
@@ -277,7 +277,7 @@ PLACES = [place for place, _ in walk(SAMPLE) if place]
 @settings(max_examples=50)
 @given(st.sampled_from(PLACES), st.sampled_from([None, 5, "x", [], ["x"], {}, {"x": 1}]))
 def test_a_value_of_the_wrong_kind_is_left_out_or_named(tmp_path, place, value):
-    draft, home = Draft(copy.deepcopy(SAMPLE), Report()), Home(tmp_path / "home")
+    draft, home = ConfigDraft(copy.deepcopy(SAMPLE), Report()), Home(tmp_path / "home")
     draft.put(place, value)
     (tmp_path / "openclaw.json").write_text(json.dumps(draft.data))
 

@@ -24,7 +24,7 @@ export async function* seal(key, topic, header, data = new Uint8Array(), transfe
   }
 }
 
-export class Opener {
+export class FrameDecryptor {
   #key;
   #transfers = new Map();
 

@@ -3,7 +3,7 @@
 import { newId } from "./bytes.js";
 import { Calls } from "./calls.js";
 import { HubClock } from "./clock.js";
-import { Opener, seal } from "./frames.js";
+import { FrameDecryptor, seal } from "./frames.js";
 import { Relay } from "./relay.js";
 
 const RESEND_MS = 2000;
@@ -37,7 +37,7 @@ export class Node {
     this.#pairing = pairing;
     this.#device = device;
     this.#listener = listener;
-    this.#opener = new Opener(pairing.toNode);
+    this.#opener = new FrameDecryptor(pairing.toNode);
     this.#calls = new Calls(this.#run.bind(this), this.#send.bind(this));
     this.#relay = new Relay(pairing.token, {
       connected: () => this.#askTime(0),

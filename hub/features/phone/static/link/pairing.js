@@ -1,7 +1,7 @@
 // Trades a pairing code for keys that scripts can use but never read.
 
 import { fromBase64, join, toBase64, utf8 } from "./bytes.js";
-import { Opener } from "./frames.js";
+import { FrameDecryptor } from "./frames.js";
 
 const CURVE = { name: "ECDH", namedCurve: "P-256" };
 const HMAC = { name: "HMAC", hash: "SHA-256", length: 256 };
@@ -59,7 +59,7 @@ export async function pair(code, name) {
   const keyFor = (label, use) => derive(shared, secret, join(label, nodeKey, hubKey), AES, [use]);
   const toNode = await keyFor("nodehub/1/to-node", "decrypt");
   const toHub = await keyFor("nodehub/1/to-hub", "encrypt");
-  const welcome = await new Opener(toNode).open("pair", fromBase64(answer.sealed));
+  const welcome = await new FrameDecryptor(toNode).open("pair", fromBase64(answer.sealed));
   if (welcome?.type !== "welcome") throw new PairingError("NOT_THE_HUB");
   keyPair = undefined;
   const { hub, hubName, node, token } = welcome;

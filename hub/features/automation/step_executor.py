@@ -46,7 +46,7 @@ class RunMessage:
     files: Sequence[File] = ()
 
 
-class Executor:
+class StepExecutor:
     def __init__(
         self,
         store: Store,

@@ -11,10 +11,10 @@ from hub.core.bus.events import Events
 from hub.core.errors import HubError
 from hub.core.store import full_disk
 from hub.core.store.database import StorageError
-from hub.core.store.outbox import Outbox, Settled
+from hub.core.store.outbox import DeliveryEnded, Outbox
 from hub.core.tasks import Tasks
-from hub.features.automation.executor import Executor, Failed, RunMessage
 from hub.features.automation.permissions import is_fleeting
+from hub.features.automation.step_executor import Failed, RunMessage, StepExecutor
 from hub.features.automation.store import OpenRun, Progress, Store
 from hub.features.automation.throttle import Throttle
 from tools.automation.spec import Automation, Cause, Status
@@ -40,7 +40,7 @@ class Runner:
     def __init__(
         self,
         store: Store,
-        executor: Executor,
+        executor: StepExecutor,
         throttle: Throttle,
         outbox: Outbox,
         events: Events,
@@ -58,7 +58,7 @@ class Runner:
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._held_back: dict[str, float] = {}
         self._lost: set[str] = set()
-        events.subscribe(Settled, lambda parcel: store.note_delivery(parcel.id, parcel.state))
+        events.subscribe(DeliveryEnded, lambda parcel: store.note_delivery(parcel.id, parcel.state))
 
     def recover(self) -> None:
         for item in self._store.with_open_runs():

@@ -58,7 +58,7 @@ class AlreadyDecided(HubError):
     pass
 
 
-class Approvals:
+class ApprovalStore:
     def __init__(self, db: Database) -> None:
         self._db = db
 

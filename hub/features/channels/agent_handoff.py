@@ -14,7 +14,7 @@ from hub.core.errors import HubError
 from hub.core.store import full_disk
 from hub.core.store.database import StorageError
 from hub.core.store.outbox import Outbox
-from hub.features.channels.access import Access
+from hub.features.channels.access_rules import Access
 from hub.features.channels.attachments import MAX_FILES, Downloaded, Downloader
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.channel import Channel
@@ -38,7 +38,7 @@ class _Reading:
     deadline: asyncio.Timeout
 
 
-class Intake:
+class AgentHandoff:
     def __init__(
         self,
         channels: Mapping[str, Channel],

@@ -13,7 +13,7 @@ from hub.core.escaping import visible
 from hub.core.rate_limit import RateLimit
 from hub.core.store.database import Database
 from hub.core.store.outbox import Outbox
-from hub.features.channels.access import Access
+from hub.features.channels.access_rules import Access
 from hub.features.channels.bridge import Incoming
 from hub.features.channels.linking import Linking
 from hub.features.channels.names_and_ids import platform_of
@@ -37,7 +37,7 @@ class Refusal:
     why: str
 
 
-class Admission:
+class IncomingFilter:
     def __init__(
         self,
         settings: Settings,
