@@ -171,7 +171,8 @@ def _xml_arguments(text: str, at: int) -> tuple[dict[str, Any], int]:
 
 def _gemma_arguments(text: str, at: int) -> tuple[Any, int]:
     """JSON, but for bare keys and a token in the place of quotation marks."""
-    parts, depth = [], 0
+    parts: list[str] = []
+    depth = 0
     while len(parts) < _MOST_GEMMA_PARTS and (part := _GEMMA_PART.match(text, at)):
         words = part["key"] or part["text"]
         parts.append(part[0] if words is None else json.dumps(words))

@@ -60,7 +60,9 @@ def narrowed(matches: Sequence[Match], message: Utterance) -> list[Match]:
         return [*(earlier if is_sequence else ()), outer]
     if not plain:
         return list(matches)
-    if not message.has_several_parts:
+    # "Save the prices on this page to a file" is two steps in one clause.
+    has_a_source = bool(message.urls) and plain[0].form.changes and "@url" not in plain[0].parts
+    if not (message.has_several_parts or has_a_source):
         return [match for match in plain if len(match.parts) == len(plain[0].parts)]
     if message.is_question:
         return plain

@@ -41,6 +41,15 @@ class Selection:
     """The message plainly asks for one of them, and none has been called yet."""
 
 
+@dataclass(frozen=True)
+class _Choice:
+    tools: dict[str, ToolSchema]
+    is_plain: bool = False
+    """The message plainly asks for one of them."""
+    later: frozenset[str] = frozenset()
+    """Those that change something, where the message also asks to look something up."""
+
+
 class ToolSelector:
     def __init__(
         self, settings: Settings, policy: Policy, tools: ToolRegistry, situation: Situation
@@ -49,7 +58,7 @@ class ToolSelector:
         self._policy = policy
         self._tools = tools
         self._situation = situation
-        self._chosen: dict[tuple[object, ...], tuple[dict[str, ToolSchema], bool]] = {}
+        self._chosen: dict[tuple[object, ...], _Choice] = {}
 
     def shows_few(self, agent: str, model: Model) -> bool:
         mode = self._mode(agent)
@@ -73,9 +82,12 @@ class ToolSelector:
             self._chosen[key] = await self._few(every, caller, text, before)
             if len(self._chosen) > _REMEMBERED_TURNS:
                 del self._chosen[next(iter(self._chosen))]
-        chosen, is_plain = self._chosen[key]
+        choice = self._chosen[key]
+        chosen = choice.tools
         if turn and self._is_time_to_answer(caller, model, chosen, turn):
             return Selection(())
+        if not calls:  # Or a weak model would write or send what it has not read yet.
+            chosen = {name: chosen[name] for name in chosen if name not in choice.later}
         if turn and "read" in every and any(not file.is_image for file in turn[0].files):
             chosen = {"read": self._shortest(every["read"])} | chosen
         if "read" in chosen and any(message.failed for message in turn):
@@ -85,7 +97,7 @@ class ToolSelector:
         others = (tool for name, tool in chosen.items() if name not in asked_for)
         tools = _within(asked_for.values(), model.window // _SHARE_FOR_FOUND)
         tools += _within(list(others)[:_MOST_CHOSEN], model.window // 7)
-        return Selection([*tools, FIND_TOOLS], is_plain and bool(tools) and not calls)
+        return Selection([*tools, FIND_TOOLS], choice.is_plain and bool(tools) and not calls)
 
     async def answer(self, call: ToolCall, caller: Caller, model: Model) -> str:
         """The result of a call to find_tools."""
@@ -162,14 +174,13 @@ class ToolSelector:
 
     async def _few(
         self, every: dict[str, ToolSchema], caller: Caller, text: str, before: str
-    ) -> tuple[dict[str, ToolSchema], bool]:
-        """The tools for a message, and whether it plainly asks for one of them."""
+    ) -> _Choice:
         message = Utterance(text)
         matches, mentions = await self._match(every, caller, message)
         if caller.principal.via:
             # A job's or a hook's text is not a person's sentence, and may hold a stranger's.
             matches = [match for match in matches if match.tool in every]
-            return self._shown(every, message, matches, mentions), False
+            return _Choice(self._shown(every, message, matches, mentions))
         is_plain = _is_plain(matches)
         if before and not is_plain and message.points_back:
             message = Utterance(text, Utterance(before))
@@ -180,7 +191,10 @@ class ToolSelector:
             matches, mentions = await self._match(every, caller, message)
         matches = [match for match in narrowed(matches, message) if match.tool in every]
         is_plain = is_plain and _is_plain(matches) and message.is_whole
-        return self._shown(every, message, matches, mentions), is_plain
+        changing = frozenset(match.tool for match in matches if match.form.changes)
+        looks = {name for match in matches for name in (match.tool, *match.form.after)} - changing
+        later = changing if is_plain and looks & every.keys() else frozenset()
+        return _Choice(self._shown(every, message, matches, mentions), is_plain, later)
 
     async def _match(
         self, every: dict[str, ToolSchema], caller: Caller, message: Utterance

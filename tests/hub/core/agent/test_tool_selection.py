@@ -175,6 +175,19 @@ async def test_a_second_step_and_an_unusual_wording_keep_their_tools(home, model
         assert tool in model.requests[-1].tools, text
 
 
+async def test_what_is_to_be_passed_on_is_looked_up_first(home, model):
+    model.script(call("home_states", query="sensor.bedroom_temperature"))
+    await home.chat("Check how warm the bedroom is, then tell Bob")
+    await home.chat("Save the jobs on http://jobs.example/ to jobs.csv", session="other")
+
+    first, second, saving = model.requests
+    assert (list(shown(first)), list(shown(second))) == (
+        ["home_states"],
+        ["home_states", "message"],
+    )
+    assert list(shown(saving)) == ["fetch"]
+
+
 async def test_it_means_what_the_message_before_named(home, model):
     await home.chat("Is the kitchen light on?")
     await home.chat("Turn it off")
