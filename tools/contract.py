@@ -1,6 +1,5 @@
 """What a tool is: typed arguments, a function, and optionally a guard that may ask first."""
 
-import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -64,12 +63,6 @@ class Unfinished(Result):
     state: State = "running"
     ending: Callable[[], Awaitable[State]] = Field(exclude=True)
     """Waits for the work, and tells how it ended."""
-
-
-async def unreported(seconds: float) -> State:
-    """The ending of work that has this long, and sends no word of how it went."""
-    await asyncio.sleep(seconds)
-    return "unknown"
 
 
 class Ask(Record):

@@ -31,6 +31,7 @@ from hub.core.status import HubStatus
 from hub.core.store.database import Database
 from hub.core.store.media import MediaStore
 from hub.core.store.outbox import Outbox
+from hub.core.store.retention import RetentionClock
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
 from tools.contract import Tool
@@ -50,7 +51,8 @@ class Hub:
         self.settings = settings = Settings(home, config_file, events)
 
         self.db = db = Database(home.database)
-        self.media = MediaStore(home.media, settings)
+        self.retention = retention = RetentionClock(db)
+        self.media = MediaStore(home.media, settings, retention)
         self.outbox = outbox = Outbox(db, events, settings)
         self.sessions = sessions = Sessions(db)
         self.http = Http(home, settings, events)
@@ -59,7 +61,7 @@ class Hub:
         self.tools = tools = ToolRegistry()
         self.policy = policy = Policy(settings, tools.names, models.primary)
         self.approvals = approvals = ApprovalStore(db)
-        self.audit = audit = Audit(db, settings)
+        self.audit = audit = Audit(db, settings, retention)
         self.dispatcher = dispatcher = Dispatcher(
             db, events, tasks, settings, tools, policy, approvals, audit, models.can_see
         )

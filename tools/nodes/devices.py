@@ -7,8 +7,8 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
-from tools.contract import Params, Result, ToolError, Unfinished, tool, unreported
-from tools.nodes.link import NodeError, NodeInfo, NodeLink
+from tools.contract import Params, Result, ToolError, Unfinished, tool
+from tools.nodes.link import NodeError, NodeInfo, NodeLink, Queued
 from tools.short_form import TRUE, Argument, ShortForm
 
 MAX_LISTED = 100
@@ -89,12 +89,12 @@ async def node_notify(args: Notify, call: Call, link: NodeLink) -> Result:
     node = link.find(args.node, "system.notify")
     params = args.model_dump(include={"title", "body", "priority", "delivery"}, exclude_none=True)
     reply = await link.deliver(node.id, "system.notify", params, keep=args.expires_in_seconds)
-    if reply is None:
+    if isinstance(reply, Queued):
         return Unfinished(
             text=f"Queued: {node.name} does not answer now. It will show the notification "
             f"if it is back within {args.expires_in_seconds:g} seconds.",
             details={"node": node.id, "status": "queued"},
-            ending=lambda: unreported(args.expires_in_seconds),
+            ending=reply.ending,
         )
     return Result(
         text=f"Delivered to {node.name}. {reply.result.get('note') or ''}".strip(),

@@ -1,6 +1,6 @@
 """How tools and other features find and call paired nodes. The hub supplies it."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Protocol
@@ -9,7 +9,7 @@ from pydantic import Field
 from pydantic.alias_generators import to_camel
 
 from tools.caller import Record
-from tools.contract import ToolError
+from tools.contract import State, ToolError
 
 
 class NodeError(ToolError):
@@ -66,6 +66,14 @@ class Reply:
     mime: str = ""
 
 
+@dataclass(frozen=True)
+class Queued:
+    """A call that waits for its node to wake."""
+
+    ending: Callable[[], Awaitable[State]]
+    """Waits until the node has answered or the call has expired, and tells how it ended."""
+
+
 class NodeLink(Protocol):
     """Changes are published as `NodeEvent`; the kind "changed" means new commands."""
 
@@ -100,5 +108,5 @@ class NodeLink(Protocol):
 
     async def deliver(
         self, node_id: str, command: str, params: Mapping[str, Any], *, keep: float
-    ) -> Reply | None:
-        """Like `invoke`, but waits `keep` seconds for a sleeping node. None means queued."""
+    ) -> Reply | Queued:
+        """Like `invoke`, but waits `keep` seconds for a sleeping node."""

@@ -17,6 +17,7 @@ from hub.core.home import Home
 
 Event = dict[str, Any]
 _LOST = "The hub went away. What you sent is stored, and is answered once the hub is back."
+_DROPPED = "Not answered: your message was dropped by /stop."
 _PHASES = {
     "loading": "Loading the model",
     "reading": "Reading the conversation",
@@ -36,6 +37,7 @@ class Conversation:
         self._interactive = sys.stdin.isatty() and self._screen.is_terminal
         self._unsent_files = list(files)
         self._requests: list[str] = []
+        self._unstarted: set[int] = set()
         self._unread: queue.Queue[Event] = queue.Queue()
         events = hub.events("/api/chat/events", agent=agent, session=session)
         self._session: str = next(events)["session"]
@@ -88,7 +90,9 @@ class Conversation:
         ]
         self._unsent_files = []
         body = {"text": text, "session": self._session, "files": files}
-        return int(self._hub.post("/api/chat", body)["turn"])
+        turn = int(self._hub.post("/api/chat", body)["turn"])
+        self._unstarted.add(turn)
+        return turn
 
     def _follow(self, turn: int) -> bool:
         stopping = False
@@ -153,6 +157,12 @@ class Conversation:
                 else:
                     label = "Reply to another message" if event["kind"] == "reply" else "Notice"
                     screen.aside(label, text, event["files"])
+            case "started":
+                self._unstarted.discard(event["turn"])
+            case "ended" if event["turn"] in self._unstarted:
+                self._unstarted.remove(event["turn"])
+                if event["status"] == "stopped":
+                    screen.line(_DROPPED, "yellow")
             case "lost":
                 screen.line(_LOST, "red")
             case "ready":

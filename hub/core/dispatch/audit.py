@@ -11,6 +11,7 @@ from hub.core.config.secrets import MASK, is_secret_name
 from hub.core.config.settings import Settings
 from hub.core.dispatch.outcome import STATE_OF, UNKNOWN, Outcome
 from hub.core.store.database import Database
+from hub.core.store.retention import RetentionClock
 from tools.caller import Caller
 from tools.contract import State
 
@@ -25,7 +26,8 @@ _PATH_ARGUMENTS = ("path", "file_path", "filePath", "file")
 
 
 class Audit:
-    def __init__(self, db: Database, settings: Settings) -> None:
+    def __init__(self, db: Database, settings: Settings, retention: RetentionClock) -> None:
+        self._retention = retention
         self._db = db
         self._settings = settings
         # Results that may hold credentials reach their callers from here, and never the disk.
@@ -120,7 +122,7 @@ class Audit:
 
     def prune(self) -> None:
         self._forget_secrets()
-        now = time.time()
+        now = self._retention.now()
         oldest = now - self._settings.current.audit.keep_days * 86400
         self._db.execute("DELETE FROM calls WHERE at < ? AND status != 'waiting'", oldest)
         self._db.execute(
@@ -185,6 +187,7 @@ def _describe(row: dict[str, Any]) -> dict[str, Any]:
         "owner": caller.principal.owner,
         "surface": caller.principal.surface,
         "via": list(caller.principal.via),
+        "automation": caller.principal.origin.name if caller.principal.origin else None,
         "agent": caller.agent,
         "session": caller.session,
         "tool": row["tool"],

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hub.core.config.settings import Settings
 from hub.core.store.database import StorageError
+from hub.core.store.retention import RetentionClock
 from tools.contract import File
 
 # The built-in table only, so that names do not depend on the machine's registry.
@@ -24,8 +25,9 @@ def guess_mime(name: str) -> str:
 
 
 class MediaStore:
-    def __init__(self, folder: Path, settings: Settings) -> None:
+    def __init__(self, folder: Path, settings: Settings, retention: RetentionClock) -> None:
         self.folder = folder
+        self._retention = retention
         self._settings = settings
         self._unswept = 0
 
@@ -58,7 +60,8 @@ class MediaStore:
         """Keep the newest files that fit, and none that is too old."""
         self._unswept = 0
         limits = self._settings.current.media
-        await asyncio.to_thread(self._sweep, limits.max_mb * 1e6, limits.keep_days * 86400)
+        max_age = limits.keep_days * 86400 + time.time() - self._retention.now()
+        await asyncio.to_thread(self._sweep, limits.max_mb * 1e6, max_age)
 
     def _sweep(self, room: float, max_age: float) -> None:
         files = []

@@ -95,7 +95,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     Routes(supervisor, gate, linking, people, outbox).install(hub.http)
     hub.status.add(supervisor.health)
     hub.status.greetings.append(linking.advice)
-    hub.tasks.every(3600, chat_store.prune)
+    hub.tasks.every(3600, lambda: chat_store.prune(hub.retention.now()))
     stop_watching = events.subscribe(ConfigChanged, apply_config)
     apply_config()
     try:

@@ -173,7 +173,7 @@ class ChatStore:
         sql = "SELECT * FROM channel_pieces WHERE channel = ? AND message = ? AND message != ''"
         return {row["chat"]: row["parcel"] for row in self._db.all(sql, channel, message)}
 
-    def prune(self) -> None:
-        before = time.time() - KEEP_SECONDS
+    def prune(self, now: float) -> None:
+        before = now - KEEP_SECONDS
         self._db.execute("DELETE FROM channel_inbox WHERE created < ? AND body IS NULL", before)
         self._db.execute("DELETE FROM channel_chats WHERE updated < ? AND thread != ''", before)

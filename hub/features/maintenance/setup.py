@@ -1,7 +1,6 @@
 """What the hub does for itself: watch its config, load its model's SDK, forget old records."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -65,7 +64,8 @@ def _health(hub: Hub) -> Iterator[Health]:
 
 async def _sweep(hub: Hub) -> None:
     async def sweep() -> None:
-        before = time.time() - _KEEP_QUEUE_SECONDS
+        hub.retention.tick()
+        before = hub.retention.now() - _KEEP_QUEUE_SECONDS
         await hub.media.sweep()
         hub.audit.prune()
         hub.approvals.prune(before)

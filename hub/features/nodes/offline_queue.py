@@ -1,6 +1,10 @@
 """Calls that wait for a sleeping node, such as notifications. They survive a restart."""
 
+import asyncio
 import logging
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 
 from hub.core.store.database import Database
 from hub.core.tasks import Tasks
@@ -8,13 +12,13 @@ from hub.features.nodes.calls import Calls, NoAnswer
 from hub.features.nodes.denied_commands import Denials
 from hub.features.nodes.registry import Peer
 from node_client.protocol.messages import Call, new_id, now_ms
-from tools.nodes.link import NodeError, Reply
+from tools.contract import State
+from tools.nodes.link import NodeError, Queued, Reply
 
 log = logging.getLogger(__name__)
 
 MAX_WAITING_PER_NODE = 100
 ATTEMPT_SECONDS = 10
-_FORGET = "DELETE FROM node_queue WHERE id = ?"
 
 
 def _dated(call: Call) -> Call:
@@ -22,6 +26,18 @@ def _dated(call: Call) -> Call:
     if call.command != "system.notify":
         return call
     return call.model_copy(update={"params": {"sentAt": now_ms(), **call.params}})
+
+
+@dataclass
+class _Fate:
+    state: State = "failed"
+    """How the call ends if nothing more is heard of it."""
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def ending(self, expires_ms: int) -> State:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.settled.wait(), (expires_ms - now_ms()) / 1000)
+        return self.state
 
 
 class OfflineQueue:
@@ -34,8 +50,9 @@ class OfflineQueue:
         self._tasks = tasks
         self._in_flight: set[str] = set()
         self._flushing: set[Peer] = set()
+        self._fates: dict[str, _Fate] = {}
 
-    async def deliver(self, peer: Peer, call: Call) -> Reply | None:
+    async def deliver(self, peer: Peer, call: Call) -> Reply | Queued:
         if len(self._waiting(peer)) >= MAX_WAITING_PER_NODE:
             raise NodeError(
                 f"{MAX_WAITING_PER_NODE} notifications already wait for {peer.name}, "
@@ -43,7 +60,9 @@ class OfflineQueue:
                 "QUEUE_FULL",
             )
         self._store(peer, _dated(call))
-        return await self._attempt(peer, call) if peer.online else None
+        fate = self._fates[call.id] = _Fate()
+        reply = await self._attempt(peer, call) if peer.online else None
+        return reply or Queued(partial(fate.ending, call.exp))
 
     def node_is_there(self, peer: Peer) -> None:
         if peer not in self._flushing and self._waiting(peer):
@@ -57,9 +76,18 @@ class OfflineQueue:
             *(new.id, old.id),
         )
 
-    def prune(self) -> None:
-        if expired := self._db.execute("DELETE FROM node_queue WHERE exp <= ?", now_ms()).rowcount:
+    def prune(self, now: float) -> None:
+        sql = "DELETE FROM node_queue WHERE exp <= ?"
+        if expired := self._db.execute(sql, int(now * 1000)).rowcount:
             log.info("%d notification(s) expired while their node was away", expired)
+        stored = {row["id"] for row in self._db.all("SELECT id FROM node_queue")}
+        self._fates = {key: fate for key, fate in self._fates.items() if key in stored}
+
+    def _settle(self, call: Call, state: State) -> None:
+        if fate := self._fates.pop(call.id, None):
+            fate.state = state
+            fate.settled.set()
+        self._db.execute("DELETE FROM node_queue WHERE id = ?", call.id)
 
     def _store(self, peer: Peer, call: Call) -> None:
         text = call.model_dump_json()
@@ -77,7 +105,7 @@ class OfflineQueue:
                     continue
                 call = Call.model_validate_json(row["call"])
                 if denied := self._denials.why(call.command, call.params):
-                    self._db.execute(_FORGET, call.id)
+                    self._settle(call, "refused")
                     log.info("Dropped a call that waited for %s: %s", peer.name, denied)
                     continue
                 try:
@@ -90,22 +118,27 @@ class OfflineQueue:
 
     async def _attempt(self, peer: Peer, call: Call, *, waited: bool = False) -> Reply | None:
         self._in_flight.add(call.id)
+        fate = self._fates.get(call.id, _Fate())
+        before, fate.state = fate.state, "unknown"
         try:
             reply = await self._calls.exchange(peer, call, b"", ATTEMPT_SECONDS)
-        except NoAnswer:
+        except NoAnswer as silence:
+            if not silence.sent:
+                fate.state = before
             return None
         except NodeError as error:
             # Once its sender has been told that it is queued, a full page must not lose it.
             no_room_yet = waited and error.code == "NOTIFY_FULL"
             if error.code != "NODE_BACKGROUND_UNAVAILABLE" and not no_room_yet:
-                self._db.execute(_FORGET, call.id)
+                self._settle(call, "unknown" if error.code == "OUTCOME_UNKNOWN" else "failed")
                 raise
             # The node has stored that refusal under the old id.
             renewed = _dated(call).model_copy(update={"id": new_id()})
             update = "UPDATE node_queue SET id = ?, call = ? WHERE id = ?"
             self._db.execute(update, renewed.id, renewed.model_dump_json(), call.id)
+            fate.state, self._fates[renewed.id] = "failed", fate
             return None
         finally:
             self._in_flight.discard(call.id)
-        self._db.execute(_FORGET, call.id)
+        self._settle(call, "done")
         return reply

@@ -10,6 +10,7 @@ from typing import Any
 from hub.core.bus.events import Events
 from hub.core.config.settings import ConfigChanged, Settings
 from hub.core.store.database import Database
+from hub.core.store.retention import RetentionClock
 from hub.core.tasks import Tasks
 from hub.features.nodes.call_targets import CallTargets
 from hub.features.nodes.calls import Calls, NoAnswer
@@ -24,7 +25,7 @@ from node_client.protocol.frames import SLOW_LINK_BYTES_PER_SECOND, TooLarge
 from node_client.protocol.messages import Call, Ping, Removed, now_ms
 from tools.contract import Refused
 from tools.events import NodeEvent
-from tools.nodes.link import NodeError, NodeInfo, Reply
+from tools.nodes.link import NodeError, NodeInfo, Queued, Reply
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class Nodes:
         events: Events,
         settings: Settings,
         tasks: Tasks,
+        retention: RetentionClock,
     ) -> None:
         self.hub_id = registry.hub_id
         self._registry = registry
@@ -61,7 +63,7 @@ class Nodes:
         tasks.every(1, self._presence.sweep)
         tasks.every(1, self._calls.sweep)
         tasks.every(60, self._presence.prune)
-        tasks.every(60, self._waiting.prune)
+        tasks.every(60, lambda: self._waiting.prune(retention.now()))
         tasks.every(60, self._choices.prune)
 
     def all(self) -> list[NodeInfo]:
@@ -128,7 +130,7 @@ class Nodes:
 
     async def deliver(
         self, node_id: str, command: str, params: Mapping[str, Any], *, keep: float
-    ) -> Reply | None:
+    ) -> Reply | Queued:
         peer, until = self._registry.named(node_id), now_ms() + int(keep * 1000)
         self._check_offered(peer, command, params)
         call = Call(command=command, params=dict(params), start_by=until, exp=until)

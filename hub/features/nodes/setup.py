@@ -47,7 +47,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     brokers = Brokers(settings, registry, authority, links)
     client = hub.provide(brokers.client, MqttClient)
     transport = Transport(registry, client)
-    nodes = hub.provide(Nodes(db, registry, transport, events, settings, hub.tasks))
+    nodes = hub.provide(Nodes(db, registry, transport, events, settings, hub.tasks, hub.retention))
     hub.provide(Relay(registry, transport, events))
     pairing, announcer = (
         Pairing(db, registry, events, brokers.greet),

@@ -1,4 +1,3 @@
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -36,7 +35,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.commands.add(subagents_command(runs, reports))
     hub.events.subscribe(SessionStopped, reports.stop_children)
     queue.background_work.append(reports.children)
-    hub.tasks.every(3600, lambda: runs.prune(time.time() - _KEEP_SECONDS))
+    hub.tasks.every(3600, lambda: runs.prune(hub.retention.now() - _KEEP_SECONDS))
     for delegated in runs.running():
         reports.follow(delegated)
     yield

@@ -83,6 +83,18 @@ async def test_ctrl_c_stops_the_turn_and_not_the_chat(model, terminal):
     assert await terminal.shows("Still here.")
 
 
+async def test_a_message_that_stop_drops_is_marked(hub, model, terminal):
+    model.script(lambda _: asyncio.Event().wait())
+    await hub.http.post("/api/chat", json={"text": "think"})
+    await eventually(lambda: model.requests)
+
+    await terminal.press("and this", "Enter")
+    await terminal.shows("Ctrl-C stops it")
+    await terminal.press("C-c")
+
+    assert await terminal.shows("Not answered: your message was dropped")
+
+
 async def test_a_notice_appears_above_what_is_being_typed(hub, terminal):
     await terminal.press("half a sente")
     await terminal.shows("half a sente")

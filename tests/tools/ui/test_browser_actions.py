@@ -151,6 +151,12 @@ async def test_scrolling_shows_the_part_that_is_in_view(start_web, site):
     assert "Line 100." in text and "Line 0." not in text
 
 
+async def test_a_page_that_answers_with_an_error_is_shown_as_a_failed_call(web, site):
+    missing = await web.browse("open", url=site.url("/missing"))
+
+    assert (missing.state, "HTTP 404" in missing.text) == ("failed", True)
+
+
 async def test_dialogs_wait_for_an_answer_and_a_window_may_close_itself(web, site):
     site.add("/popup", "<button onclick='window.close()'>Done</button>")
     body = """<button onclick="this.after(confirm('Empty the basket?') ? 'emptied' : 'kept')">Empty
@@ -159,7 +165,9 @@ async def test_dialogs_wait_for_an_answer_and_a_window_may_close_itself(web, sit
     page = await web.browse("open", url=site.add("/ask", body))
 
     assert "Empty the basket?" in (await web.browse("click", ref=ref(page, "Empty"))).text
-    assert "Nothing was done" in (await web.browse("click", ref=ref(page, "Greet"))).text
+    blocked = await web.browse("click", ref=ref(page, "Greet"))
+    assert "Nothing was done" in blocked.text
+    assert (page.state, blocked.state) == ("done", "failed")
     assert "kept" in (await web.browse("dialog", accept=False)).text
     await web.browse("click", ref=ref(page, "Greet"))
     assert "Hello Ann" in (await web.browse("dialog", text="Ann")).text

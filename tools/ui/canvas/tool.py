@@ -23,9 +23,8 @@ from tools.contract import (
     ToolError,
     Unfinished,
     tool,
-    unreported,
 )
-from tools.nodes.link import NodeInfo, NodeLink
+from tools.nodes.link import NodeInfo, NodeLink, Queued
 from tools.protocols import FileRules
 from tools.short_form import Argument, ShortForm
 from tools.ui.canvas.content import Kind, as_html, picture_html, site_html
@@ -170,9 +169,9 @@ async def _present(
     if node:
         command = {"url": shown.node_path}
         reply = await needs.nodes.deliver(node.id, "canvas.present", command, keep=KEEP_SECONDS)
-        if reply is None:
+        if isinstance(reply, Queued):
             text += f"\n{node.name} is asleep; it shows the canvas if it wakes within 10 minutes."
-            return Unfinished(text=text, details=details, ending=lambda: unreported(KEEP_SECONDS))
+            return Unfinished(text=text, details=details, ending=reply.ending)
         text += f"\n{node.name} shows it now."
     return Result(text=text, details=details)
 
@@ -187,11 +186,12 @@ async def _hide(
     asleep, untold = [], []
     paired = {info.id: info.name for info in needs.nodes.all()}
     for node_id in needs.canvases.hide(call, args.name, node.id if node else None):
+        if node_id not in paired:
+            continue
         try:
-            if node_id in paired and not await needs.nodes.deliver(
-                node_id, "canvas.hide", {}, keep=KEEP_SECONDS
-            ):
-                asleep.append(f"{paired[node_id]} is asleep; it is told if it wakes in 10 minutes.")
+            reply = await needs.nodes.deliver(node_id, "canvas.hide", {}, keep=KEEP_SECONDS)
+            if isinstance(reply, Queued):
+                asleep.append(reply)
         except ToolError as error:
             untold.append(f"{paired[node_id]} was not told: {error}")
     details = {"name": args.name}
@@ -200,7 +200,8 @@ async def _hide(
     if untold:
         return Result(text=untold[0], details=details, state="failed")
     if asleep:
-        return Unfinished(text=asleep[0], details=details, ending=lambda: unreported(KEEP_SECONDS))
+        text = f"{node.name} is asleep; it is told if it wakes in 10 minutes."
+        return Unfinished(text=text, details=details, ending=asleep[0].ending)
     return Result(text=f"The canvas is hidden on {node.name}.", details=details)
 
 

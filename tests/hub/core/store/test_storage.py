@@ -54,6 +54,27 @@ def test_a_transaction_is_all_or_nothing(stored):
         assert db.get("fact") == "kept"
 
 
+async def test_a_clock_that_is_a_year_ahead_deletes_nothing_for_a_week(start_hub, monkeypatch):
+    hub = await start_hub()
+    await hub.call("exec", command="echo kept")
+    photo = await hub.core.media.save(b"photo", "image/jpeg")
+    hub.core.retention.tick()
+    await hub.stop()
+    real = time.time
+    monkeypatch.setattr(time, "time", lambda: real() + 365 * 86400)
+    await hub.start()
+
+    async def left_after(hours):
+        for _ in range(hours):
+            hub.core.retention.tick()
+        hub.core.audit.prune()
+        await hub.core.media.sweep()
+        return len((await hub.http.get("/api/audit")).json()["calls"]), photo.path.exists()
+
+    assert await left_after(6 * 24) == (1, True)
+    assert await left_after(2 * 24) == (0, False)
+
+
 async def test_media_is_kept_within_its_size_and_age(start_hub):
     hub = await start_hub(media={"maxMb": 0.0025, "keepDays": 1})
     files = {

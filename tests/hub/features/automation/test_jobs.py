@@ -206,6 +206,16 @@ async def test_a_job_that_keeps_failing_is_reported_once(hub, model):
     assert "“brief” failed" in notice.message.text and "no such model" in notice.message.text
 
 
+async def test_a_webhook_call_whose_answer_cannot_be_read_is_unknown(start_hub, site):
+    hub = await start_hub(tools={"web": {"allowHosts": ["127.0.0.1"]}})
+
+    for url in (site.add("/ok", "Yes"), site.url("/missing"), site.add("/big", "x" * 2_000_000)):
+        await hub.call("webhook", action="call", url=url, method="GET")
+
+    calls = (await hub.http.get("/api/audit")).json()["calls"]
+    assert [call["state"] for call in reversed(calls)] == ["done", "failed", "unknown"]
+
+
 async def test_a_job_delivers_to_an_allowed_url(start_hub, receiver):
     hub = await start_hub(tools={"web": {"allowHosts": ["127.0.0.1"]}})
     await add(hub, "cron", name="ping", every="1d", text='Say "hi"', to=receiver.url)

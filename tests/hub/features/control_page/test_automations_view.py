@@ -4,6 +4,7 @@ from playwright.async_api import expect
 
 from tests.support.automation import add, ended, history, step
 from tests.support.pages import go
+from tests.support.programs import eventually
 
 
 def button(scope, name):
@@ -26,6 +27,7 @@ async def test_the_automations_and_safety_views_say_what_happened(start_hub, ope
     await expect(button(bread, "Resume")).to_have_count(0)
 
     await button(backup, "Run now").click()
+    await expect(page.locator(".toast")).to_contain_text("Backup: ")
     await expect(backup).to_contain_text("Failed")
     await expect(backup).to_contain_text("exit code 2")
     await button(hello, "Run now").dblclick(delay=60)
@@ -56,6 +58,8 @@ async def test_the_automations_and_safety_views_say_what_happened(start_hub, ope
     )
 
     hub.configure(tools={"exec": {"mode": "deny"}, "deny": ["group:automation"]})
+    await go(page, "safety/audit")
+    await expect(page.get_by_role("row", name="(Backup)")).to_contain_text("Failed")
     await go(page, "safety/policy")
     await expect(page.get_by_role("row", name="exec Refused")).to_contain_text("tools.exec.mode")
     await go(page, "automations")
@@ -70,3 +74,12 @@ async def test_the_automations_and_safety_views_say_what_happened(start_hub, ope
         return ["2027-01-05T06:00Z", "2027-01-04T23:00Z", "2027-01-02T01:00Z"].map(relative);
     }""")
     assert said == ["Tuesday", "tomorrow", "yesterday"]
+
+    hub.configure(tools={"exec": {"mode": "full"}, "deny": None})
+    await page.keyboard.press("Escape")
+    steps = [step("exec", command="touch began; sleep 600")]
+    await add(hub, "cron", name="Slow", every="1d", steps=steps)
+    await button(page.get_by_role("group", name="Slow"), "Run now").click()
+    await eventually((hub.workspace / "began").exists)
+    await hub.stop()
+    await expect(page.get_by_text("Slow: The hub stopped or failed")).to_be_visible()

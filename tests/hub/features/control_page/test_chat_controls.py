@@ -111,11 +111,11 @@ async def test_the_chat_draws_each_thing_as_what_it_is_on_a_phone(start_hub, mod
     await hub.chat("Count")
     await expect(page.locator(".reply strong")).to_have_text("注意：")
     (canvas,) = (await hub.http.get("/api/canvases")).json()["canvases"]
-    tap = {"id": "1", "action": "order", "data": {"size": "large"}}
+    tap = {"id": "1", "action": "order", "button": "Reject", "data": {"size": "large"}}
     assert (await hub.http.post(f"{canvas['url']}/tap", json=tap)).is_success
     await page.reload()
 
-    await expect(page.locator(".tap")).to_contain_text("ordersize: large")
+    await expect(page.locator(".tap")).to_contain_text("order: Rejectsize: large")
     await expect(page.locator(".user")).to_have_text(["Count"])
     await expect(page.locator(".tool.done")).to_have_count(1)
     failed = page.locator(".tool.failed").first

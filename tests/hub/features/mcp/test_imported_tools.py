@@ -118,6 +118,9 @@ async def test_a_crash_or_a_hang_is_named_and_the_call_is_not_repeated(connected
 
     hub.configure(mcp={"servers": {"shed": {"timeoutSeconds": 0.2}}})
     await eventually(times_out)
+    calls = (await hub.http.get("/api/audit?limit=5000")).json()["calls"]
+    for tool in ("shed__crash", "shed__hang"):
+        assert next(call["state"] for call in calls if call["tool"] == tool) == "unknown"
     await eventually(lambda: not psutil.pid_exists(second))
     hub.configure(mcp=None)
     assert (await hub.call("shed__pid")).status == 404

@@ -74,6 +74,25 @@ async def test_a_notice_waits_for_a_sleeping_node_but_a_photo_does_not(hub, pair
     assert [params["title"] for _, params in node.ran] == ["Dinner", "Last"]
 
 
+async def test_the_audit_learns_whether_a_queued_notification_was_shown(hub, pair_node):
+    async def show(params):
+        return Reply({})
+
+    async def audit_says(*states):
+        calls = (await hub.http.get("/api/audit")).json()["calls"]
+        return tuple(call["state"] for call in calls) == states
+
+    node = await pair_node(hub, fakes={"system.notify": show})
+    await node.sleep()
+    await hub.call("node_notify", title="Dinner")
+    await hub.call("node_notify", title="Too late", expiresInSeconds=0.001)
+    await eventually(lambda: audit_says("failed", "running"))
+
+    await node.start()
+
+    await eventually(lambda: audit_says("failed", "done"))
+
+
 async def test_a_node_that_never_answers_times_out_by_name_and_holds_up_no_other(hub, pair_node):
     cancelled = asyncio.Event()
 

@@ -19,7 +19,8 @@ export async function request(path, { body, method = body ? "POST" : "GET", sign
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   const answer = await response.json().catch(() => ({}));
-  const message = answer.error?.message ?? t("hub_error", response);
+  // A request that is cut off as the hub stops gets a bare 500, from the server or a proxy.
+  const message = answer.error?.message ?? (response.status >= 500 ? t("hub_broke_off", response) : t("hub_error", response));
   throw Object.assign(new Error(message), { status: response.status });
 }
 

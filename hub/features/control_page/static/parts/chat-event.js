@@ -21,13 +21,13 @@ export function canvasTap(item) {
   } catch {
     return chatEvent(item);
   }
-  const { action, data } = event;
+  const { action, button, data } = event;
   const values = typeof data === "object" && !Array.isArray(data) ? Object.entries(data ?? {}) : [["", data ?? ""]];
   return h(
     ".event.tap.small",
     {},
     h(".row.muted", {}, icon("canvas"), t("tap_on_canvas", { name: /"(.*)"/.exec(heading)?.[1] ?? "" })),
-    h("strong", {}, action),
+    h("strong", {}, action, button && `: ${plain(button)}`),
     values.map(([name, value]) => h("p", {}, name && `${name}: `, plain(value))),
   );
 }

@@ -39,7 +39,8 @@ async function once(item, action) {
 }
 
 async function run(tool, item, event, refresh) {
-  const { details } = await callTool(tool, { action: "run", id: item.id, event }).finally(refresh);
+  const named = (error) => Promise.reject(new Error(`${item.name}: ${error.message}`));
+  const { details } = await callTool(tool, { action: "run", id: item.id, event }).catch(named).finally(refresh);
   const said = { done: t("ran_name", item), running: t("started_name", item) };
   return said[details.run.state] ?? t("stopped_name", item);
 }

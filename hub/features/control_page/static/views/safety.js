@@ -75,7 +75,7 @@ function audit({ signal }) {
     h("span.muted.whole", {}, dateTime(call.at)),
     h("code.whole", {}, call.tool),
     badge(...(OUTCOMES[call.outcome] ?? OUTCOMES[call.state])),
-    [call.who, ...call.via].join(" › "),
+    [call.who, ...call.via].join(" › ") + (call.automation ? ` (${visible(call.automation)})` : ""),
     details(call),
   ];
   const showMore = () => {
