@@ -55,6 +55,18 @@ async def test_stop_keeps_the_words_marks_what_it_drops_and_reaches_every_comman
     await expect(page.locator(".tool.done")).to_have_count(0)
 
 
+async def test_a_request_that_stop_withdraws_is_stopped_and_not_refused(start_hub):
+    hub = await start_hub()
+    await hub.chat("/run touch made")
+    (request,) = await hub.approvals()
+
+    await hub.chat("/stop")
+
+    answer = (await hub.http.get(f"/approvals/{request['id']}")).json()
+    (entry,) = (await hub.http.get("/api/audit")).json()["calls"]
+    assert (answer["error"]["state"], entry["state"]) == ("stopped", "stopped")
+
+
 async def test_one_gesture_answers_one_request_and_signs_out_one_browser(start_hub, open_page):
     hub = await start_hub()
     first, second, third = [
