@@ -207,7 +207,7 @@ async def test_a_job_that_keeps_failing_is_reported_once(hub, model):
 
 
 async def test_a_webhook_call_whose_answer_cannot_be_read_is_unknown(start_hub, site):
-    hub = await start_hub(tools={"web": {"allowHosts": ["127.0.0.1"]}})
+    hub = await start_hub(tools={"web": {"allowHosts": ["localhost"]}})
 
     for url in (site.add("/ok", "Yes"), site.url("/missing"), site.add("/big", "x" * 2_000_000)):
         await hub.call("webhook", action="call", url=url, method="GET")
