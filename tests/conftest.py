@@ -64,6 +64,14 @@ def pytest_xdist_auto_num_workers(config):
     return min(2 * (os.cpu_count() or 1), 12)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A real Chromium costs a test about three seconds of CPU."""
+    for item in items:
+        if {"chromium_program", "open_page", "open_phone"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     # Modules never become garbage, and walking them makes every full collection slow.
     gc.freeze()
