@@ -76,6 +76,7 @@ async def test_a_subagent_outlives_a_crash_and_reports_once(hub_process, model):
 @pytest.mark.timeout(900)
 async def test_500_turns_never_overflow_a_window_of_8000_tokens(start_hub, model):
     hub = await start_hub(models={"providers": {"test": model.provider(contextWindow=8000)}})
+    hub.configure(agents={"defaults": {"toolSelection": "all"}})
     model.window = 8000
 
     def converse(request):

@@ -125,7 +125,9 @@ class ToolSelector:
     ) -> bool:
         """A weak model answers well only where it has no tools to call."""
         # It would otherwise ask the owner again, or repeat what may already have happened.
-        if is_repeating(turn) or turn[-1].state in ("refused", "stopped", "unknown"):
+        # A misspelt tool is refused too, but its error names the call to try.
+        is_real = all(self._tools.get(c.name) for c in turn[-2].calls) if len(turn) > 1 else True
+        if is_repeating(turn) or (is_real and turn[-1].state in ("refused", "stopped", "unknown")):
             return True
         message = Utterance(turn[0].text)
         if caller.principal.via or turn[0].files or not message.is_whole:

@@ -4,6 +4,7 @@ import itertools
 import json
 import time
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -48,6 +49,7 @@ class Webcam:
     def __init__(self, script=(), scene=BLACK):
         self.queue = collections.deque(script)
         self.scene = scene
+        self.waited = 0
 
     def fill_queue(self):
         self.queue.extend([self.scene] * 4)
@@ -55,6 +57,7 @@ class Webcam:
     def grab(self):
         if not self.queue:
             time.sleep(0.01)
+            self.waited += 0.01
             self.queue.append(self.scene)
         self.frame = self.queue.popleft()
         return self.frame is not None
@@ -91,8 +94,11 @@ def test_a_camera_that_stays_black_gives_a_photo_flagged_as_dark(monkeypatch):
     assert data["dark"] and cameras.decode(photo).max() == 0
 
 
-def test_frames_queued_before_the_request_are_skipped():
+def test_frames_queued_before_the_request_are_skipped(monkeypatch):
     webcam = Webcam(scene=plain(RED))
+    # On a busy machine, waiting for the processor would look like waiting for the camera.
+    clock = SimpleNamespace(perf_counter=lambda: webcam.waited, thread_time=lambda: 0)
+    monkeypatch.setattr("node_client.capabilities.camera.feeds.time", clock)
     snap = photographer(webcam)
     assert color_of(snap()[1]) == RED
     webcam.fill_queue()

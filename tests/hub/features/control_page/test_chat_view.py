@@ -31,7 +31,7 @@ async def test_a_reply_is_markdown_and_its_markup_stays_text(start_hub, model, o
     log = page.get_by_role("log")
     await expect(log.get_by_role("cell", name="厨房")).to_have_count(1)
     await expect(log.locator(".reply strong")).to_have_text("Bold")
-    await expect(log.locator("pre")).to_have_text("<i>code</i>")
+    await expect(log.locator("pre")).to_have_text(["<i>code</i>"])
     await expect(log).to_contain_text("<u>Show</u> me")
     await expect(log.locator("b, u, i, img, script")).to_have_count(0)
     links = await log.locator("a").evaluate_all("all => all.map(link => link.href)")

@@ -94,8 +94,7 @@ async def test_a_test_is_cancelled_and_pictures_arrive_or_the_page_says_why_not(
     await test_and_save("sighted", PING, "pong", "Yellow and purple.")
     await expect(page.get_by_text("It can see pictures.")).to_be_visible()
     await go(page, "chat")
-    await page.locator("input[type=file]").set_input_files(upload)
-    await say(page, "What is this?")
+    await say(page, "What is this?")  # The chat's draft still holds the picture.
     await expect(page.locator(".reply")).to_have_text("OK")
     assert model.requests[-1].images == [picture.getvalue()]
     await expect(page.get_by_text("cannot see pictures")).to_be_hidden()

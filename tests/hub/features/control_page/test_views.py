@@ -187,7 +187,8 @@ async def test_odd_values_from_a_model_or_a_node_break_no_view(
         listing["nodes"][0]["battery"] = {"percent": odd}
         await route.fulfill(json=listing)
 
-    await expect(page.locator(".tool.failed")).to_have_count(2)
+    await expect(page.locator(".tool.failed")).to_have_count(1)
+    await expect(page.locator(".tool.refused")).to_have_count(1)
     await go(page, "safety/audit")
     await expect(page.get_by_role("row", name="exec Failed")).to_contain_text('"toString":1')
     await page.route("**/api/nodes", with_odd_battery)

@@ -54,7 +54,9 @@ async def test_a_locked_phone_is_named_and_its_notification_waits_for_the_unlock
         await send(Result(id=first.id, exp=first.exp, error=locked))
         assert (await notice).details["status"] == "queued"
         await eventually(lambda: becomes("online"))
-        assert (await calls.get()).params == first.params
+        again = dict((await calls.get()).params)
+        assert abs(again.pop("sentAt") - now_ms()) < 600_000
+        assert again == {name: first.params[name] for name in first.params if name != "sentAt"}
 
         await hub.http.delete("/api/nodes/hall")
     assert removed.is_set() and relay.node_for(welcome.token) is None

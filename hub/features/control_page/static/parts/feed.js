@@ -80,7 +80,11 @@ export class Feed {
     return this.#drafts.filter(({ complete }) => complete);
   }
 
-  show(items, { busy, replaces }) {
+  show(items, { busy, replaces: ended }) {
+    // A load can bring a stored reply before the event that says its draft is complete.
+    const fresh = items.filter(({ key, kind }) => kind !== "user" && !this.#drawn.has(key));
+    const isStored = (draft) => fresh.some(({ text }) => text?.trim() === draft.text.trim());
+    const replaces = [...ended, ...this.#drafts.filter(isStored)];
     const drawn = items.map((item) => [item.key, this.#drawn.get(item.key) ?? this.#draw(item, replaces)]);
     this.#drawn = new Map(drawn);
     this.#drafts = this.#drafts.filter((draft) => !replaces.includes(draft));
