@@ -144,7 +144,12 @@ class Profile:
         return task
 
     async def new_tab(self) -> Tab:
-        tab = self._adopt(await self.context.new_page())
+        try:
+            page = await self.context.new_page()
+        except Error:
+            # Chromium keeps a spare renderer for the next tab, and a crash may have taken that too.
+            page = await self.context.new_page()
+        tab = self._adopt(page)
         tab.ours = True
         return tab
 
