@@ -137,6 +137,8 @@ class Household:
         config = {
             "mqtt": {"url": self.broker.url},
             "models": {"providers": {"test": provider}},
+            # The scripted model reads tokens, not wording, so it needs every tool.
+            "agents": {"defaults": {"toolSelection": "all"}},
             "channels": {"telegram": self.chats.config(allowFrom=PEOPLE)},
             "commands": {"ownerAllowFrom": [f"telegram:{person}" for person in PEOPLE]},
             "tools": {"exec": {"allowlist": [f"{self.harmless} *"]}},
