@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from hub.core.agent.events import SessionStopped, TurnEnded, TurnPaused, TurnStarted
 from hub.core.agent.loop import Loop, Pause
 from hub.core.agent.running_turns import RunningTurns
-from hub.core.agent.slash_commands import SlashCommands
+from hub.core.agent.slash_commands import SlashCommands, parse
 from hub.core.agent.turns import Inbound, Turn, TurnResult, Turns
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
@@ -122,14 +122,25 @@ class TurnQueue:
             return earlier.id
         self.check(inbound)
         inbound = self._in_its_language(inbound)
+        try:
+            turn = self._store(inbound)
+        except StorageError as error:
+            if (parse(inbound) or ("",))[0] != "stop":
+                raise
+            # What has to be stopped may be what filled the disk.
+            self.stop(inbound.caller.session)
+            stopped = inbound.caller.principal.say(STRINGS["stop.stopped"])
+            raise type(error)(f"{stopped} {error}") from error
+        self._enqueue(turn)
+        return turn.id
+
+    def _store(self, inbound: Inbound) -> Turn:
         caller = inbound.caller
         with self._db.transaction():
-            turn = self.turns.add(inbound)
             private_app = caller.address.channel != LOCAL and not caller.address.group
             if inbound.from_person and caller.principal.owner and private_app:
                 self._outbox.note_owner(caller)
-        self._enqueue(turn)
-        return turn.id
+            return self.turns.add(inbound)
 
     async def ending(self, turn_id: int) -> TurnResult:
         """Wait for a turn to end, through approvals. It also answers after a restart."""
@@ -183,11 +194,17 @@ class TurnQueue:
             lane.waiting = deque(turn for turn in lane.waiting if turn.id not in numbers)
             if lane.work and lane.turn in numbers:
                 lane.work.cancel()
-        for turn in turns:
-            files = self._loop.abandon(turn, STOPPED.text, self.running.text(turn.id))
-            self._end(turn, TurnResult(status="stopped", files=files))
-        self._approval_service.cancel(concerns)
-        self._tell_of_dropped(dropped)
+        requests = self._approval_service.stop_calls(concerns)
+
+        def record() -> None:
+            for turn in turns:
+                if (stored := self.turns.get(turn.id)) and stored.state != "ended":
+                    files = self._loop.abandon(turn, STOPPED.text, self.running.text(turn.id))
+                    self._end(turn, TurnResult(status="stopped", files=files))
+            self._approval_service.withdraw(requests)
+            self._tell_of_dropped(dropped)
+
+        full_disk.now_or_later(record, self._tasks)
 
     def _tell_of_dropped(self, turns: Sequence[Turn]) -> None:
         """The page marks each dropped message. In a chat app they would look as if heard."""
@@ -249,10 +266,7 @@ class TurnQueue:
                 self.turns.requeue(turn)
                 self._enqueue(turn, first=True)
 
-        try:
-            go_on()
-        except StorageError:
-            self._tasks.spawn(full_disk.when_there_is_room(go_on))
+        full_disk.now_or_later(go_on, self._tasks)
 
     async def _drain(self, session: str) -> None:
         lane = self._lanes[session]

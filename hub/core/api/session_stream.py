@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hub.core.agent.events import TurnEnded, TurnEvent, TurnPaused
 from hub.core.bus.events import Events
+from hub.core.store.database import StorageError
 from hub.core.store.outbox import Outbox, OutboxItem, Queued
 from tools.caller import LOCAL
 
@@ -33,7 +34,9 @@ class SessionStream:
                 continue
             yield happening
             if isinstance(happening, OutboxItem):
-                self._outbox.settle(happening.id, "delivered")
+                # On a full disk the stream goes on, and the next reader gets the message again.
+                with suppress(StorageError):
+                    self._outbox.settle(happening.id, "delivered")
 
     async def until_answered(self, turn: int) -> AsyncIterator[Happening]:
         """One turn's events, then those of a turn that it resumes, and any notices meanwhile."""

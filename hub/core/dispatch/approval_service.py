@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hub.core.bus.events import Events
 from hub.core.dispatch import approval_text
@@ -83,14 +83,17 @@ class ApprovalService:
     def is_running(self, session: str) -> bool:
         return any(caller.session == session for caller in self._running.values())
 
-    def cancel(self, concerns: Callable[[Caller], bool]) -> None:
-        """Withdraw these callers' requests, and stop their approved calls."""
-        for approval in self._approvals.pending():
-            if concerns(approval.request.caller):
-                self._drop(approval, "cancelled", None)
+    def stop_calls(self, concerns: Callable[[Caller], bool]) -> list[Approval]:
+        """Stop these callers' approved calls. Returns their requests that still wait."""
         for task, caller in self._running.items():
             if concerns(caller):
                 task.cancel()
+        return [each for each in self._approvals.pending() if concerns(each.request.caller)]
+
+    def withdraw(self, requests: Sequence[Approval]) -> None:
+        for approval in requests:
+            if self._approvals.get(approval.id).state == "pending":
+                self._drop(approval, "cancelled", None)
 
     def _ran(self, task: asyncio.Task[Outcome], approval: Approval) -> None:
         del self._running[task]

@@ -33,6 +33,7 @@ class Database:
         self.fault: str | None = None
         """Once the file is found damaged or gone, every statement is refused with this."""
         self.on_fault: Callable[[str], None] = lambda _: None
+        self._after_commit: list[Callable[[], None]] = []
         try:
             path.touch(mode=0o600)
             self._inode = path.stat().st_ino
@@ -86,15 +87,28 @@ class Database:
     def transaction(self) -> Iterator[None]:
         """All or nothing. It may nest; never await inside one."""
         self.execute("SAVEPOINT work")
+        earlier = len(self._after_commit)
         try:
             yield
             self.execute("RELEASE work")
         except BaseException:
+            del self._after_commit[earlier:]
             # SQLite has already rolled back if the disk was full.
             if self.connection.in_transaction and not self.fault:
                 self.execute("ROLLBACK TO work")
                 self.execute("RELEASE work")
             raise
+        if not self.connection.in_transaction:
+            due, self._after_commit = self._after_commit, []
+            for announce in due:
+                announce()
+
+    def after_commit(self, announce: Callable[[], None]) -> None:
+        """For news of what was just written. A full disk shows only when the transaction ends."""
+        if self.connection.in_transaction:
+            self._after_commit.append(announce)
+        else:
+            announce()
 
     def get(self, key: str, default: Any = None) -> Any:
         """A small JSON value that needs no table of its own."""

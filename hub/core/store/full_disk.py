@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from hub.core.store.database import StorageError
+from hub.core.tasks import Tasks
 
 RETRY_SECONDS = 2
 
@@ -18,3 +19,10 @@ async def when_there_is_room(write: Callable[[], None]) -> None:
             return write()
         except StorageError:
             await pause()
+
+
+def now_or_later(write: Callable[[], None], tasks: Tasks) -> None:
+    try:
+        write()
+    except StorageError:
+        tasks.spawn(when_there_is_room(write))

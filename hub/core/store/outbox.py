@@ -71,7 +71,8 @@ class Outbox:
             body=message.model_dump_json(exclude_defaults=True),
             created=now,
         )
-        self._events.publish(Queued(OutboxItem(number, message, "queued", "", now)))
+        queued = Queued(OutboxItem(number, message, "queued", "", now))
+        self._db.after_commit(lambda: self._events.publish(queued))
         return number
 
     def tell(

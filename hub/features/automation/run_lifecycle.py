@@ -210,7 +210,7 @@ class Runner:
             elif tell and status in {"interrupted", "missed", "stopped"}:
                 self._report(item, status, summary, run_id)
             self._store.end(item, run_id, status, summary)
-        self._events.publish(RunEnded(run_id))
+        self._store.db.after_commit(lambda: self._events.publish(RunEnded(run_id)))
 
     def _report(self, item: Automation, status: Status, why: str, occasion: str) -> None:
         maker = item.caller

@@ -2,13 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import Callable
 
 from hub.core.bus.events import Events
 from hub.core.dispatch.audit import Audit
 from hub.core.escaping import code_block
-from hub.core.store.database import Database, StorageError
-from hub.core.store.full_disk import when_there_is_room
+from hub.core.store.database import Database
+from hub.core.store.full_disk import now_or_later
 from hub.core.store.outbox import Outbox
 from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
@@ -51,7 +50,7 @@ class ProcessStore:
         def write() -> None:
             self._db.execute("UPDATE processes SET background = 1 WHERE id = ?", job.id)
 
-        self._now_or_when_there_is_room(write)
+        now_or_later(write, self._tasks)
 
     def forget(self, job_id: str) -> None:
         self._db.execute("DELETE FROM processes WHERE id = ?", job_id)
@@ -59,13 +58,7 @@ class ProcessStore:
     def ended(self, job: Job) -> None:
         if job.ending == "shutdown":
             return  # The next start reports it, as it would after a crash.
-        self._now_or_when_there_is_room(lambda: self._record_end(job))
-
-    def _now_or_when_there_is_room(self, write: Callable[[], None]) -> None:
-        try:
-            write()
-        except StorageError:
-            self._tasks.spawn(when_there_is_room(write))
+        now_or_later(lambda: self._record_end(job), self._tasks)
 
     def _record_end(self, job: Job) -> None:
         tail = job.output.last_lines(NOTICE_LINES)[-NOTICE_CHARACTERS:]
