@@ -1,6 +1,7 @@
 """Time that tests can move."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -22,3 +23,11 @@ class FastAsyncio:
 def quick_listeners(monkeypatch):
     """Uvicorn polls for its stop, which would add a third of a second to each test with a hub."""
     monkeypatch.setattr("uvicorn.server.asyncio", FastAsyncio(speed=5))
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """`set_clock(seconds)` puts the system's clock that far ahead of the true time."""
+    real = time.time
+    monkeypatch.setattr("hub.features.automation.scheduler.LONGEST_SLEEP", 0.02)
+    return lambda ahead: monkeypatch.setattr(time, "time", lambda: real() + ahead)

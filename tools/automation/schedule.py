@@ -66,6 +66,8 @@ class Schedule(Record):
     every: float | None = None
     clock: datetime | None = None
     """With `every` in whole days, the first run as a clock shows it, in whichever zone applies."""
+    any_start: bool | None = None
+    """With `every`, that nobody chose `at`. It came from a clock, which may have been ahead."""
     cron: str | None = None
     tz: str | None = None
     """None follows the owner's time zone, also when that changes."""
@@ -103,12 +105,15 @@ class Schedule(Record):
             interval = _length(every)
             if interval < 1:
                 raise ValueError("every must be at least one second")
+            any_start = None if first else True
             if interval % DAY:
                 start = first.timestamp() if first else now + interval
-                return cls(at=start, every=interval, tz=own_zone)
+                return cls(at=start, every=interval, any_start=any_start, tz=own_zone)
             first = first or datetime.fromtimestamp(now, zone) + timedelta(seconds=interval)
             clock = first.replace(tzinfo=None)
-            return cls(at=first.timestamp(), every=interval, clock=clock, tz=own_zone)
+            return cls(
+                at=first.timestamp(), every=interval, clock=clock, any_start=any_start, tz=own_zone
+            )
         if first is None or first.timestamp() <= now:
             present = datetime.fromtimestamp(now, zone).isoformat(timespec="seconds")
             raise ValueError(f"at {at!r} is in the past; it is now {present}")
@@ -130,7 +135,10 @@ class Schedule(Record):
         if not self.every:
             return self.at if self.at > moment else None
         # A new zone moves a clock's time by up to a day, so begin early.
-        count = max(int((moment - self.at) // self.every) - 2, 0)
+        count = int((moment - self.at) // self.every) - 2
+        is_before_its_making = moment < self.at - self.every - (DAY if self.clock else 60)
+        if not (self.any_start and is_before_its_making):
+            count = max(count, 0)
         while True:
             if self.clock:
                 due = (self.clock + timedelta(seconds=count * self.every)).replace(tzinfo=zone)

@@ -27,6 +27,7 @@ from tools.caller import Caller, Principal
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
+_LOOK_AT_CLOCK_SECONDS = 60
 
 
 class ApprovalService:
@@ -124,7 +125,13 @@ class ApprovalService:
         self._outbox.put(message, key=f"approval:{approval.id}")
 
     async def _expire(self, approval: Approval) -> None:
-        await asyncio.sleep(approval.expires - time.time())
+        # The clock may be wrong now and set later, so whichever count ends first decides.
+        until = time.monotonic() + approval.expires - time.time()
+        while True:
+            left = min(until - time.monotonic(), approval.expires - time.time())
+            if left <= 0:
+                break
+            await asyncio.sleep(min(left, _LOOK_AT_CLOCK_SECONDS))
         del self._timers[approval.id]
 
         def expire() -> None:

@@ -117,7 +117,7 @@ class Audit:
     def recent(self, limit: int = 50, tool: str | None = None) -> list[dict[str, Any]]:
         """Newest first."""
         where, values = ("", ()) if tool is None else ("WHERE tool = ?", (tool,))
-        sql = f"SELECT * FROM calls {where} ORDER BY at DESC LIMIT ?"
+        sql = f"SELECT * FROM calls {where} ORDER BY rowid DESC LIMIT ?"
         return [_describe(dict(row)) for row in self._db.all(sql, *values, limit)]
 
     def prune(self) -> None:

@@ -92,8 +92,8 @@ class Hooks:
             status = 503 if isinstance(error, StorageError | QueueFull) else 400
             return JSONResponse({"ok": False, "error": str(error)}, status)
 
-    def prune(self) -> None:
-        self._db.execute("DELETE FROM hook_requests WHERE at < ?", time.time() - KEYS_KEPT)
+    def prune(self, now: float) -> None:
+        self._db.execute("DELETE FROM hook_requests WHERE at < ?", now - KEYS_KEPT)
 
     def _shared_secret(self) -> str | None:
         token = AutomationKeys.of(self._settings.current).hooks.token

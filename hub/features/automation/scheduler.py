@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
+from hub.core.store.retention import RetentionClock
 from hub.features.automation.clock import LEAP, ClockWatch
 from hub.features.automation.config import AutomationKeys
 from hub.features.automation.run_lifecycle import CATCH_UP, Runner
@@ -28,7 +29,10 @@ IMPLAUSIBLY_LATE = 30 * 86400
 
 
 class Scheduler:
-    def __init__(self, store: Store, runner: Runner, settings: Settings) -> None:
+    def __init__(
+        self, store: Store, runner: Runner, settings: Settings, retention: RetentionClock
+    ) -> None:
+        self._retention = retention
         self._store = store
         self._runner = runner
         self._settings = settings
@@ -80,7 +84,7 @@ class Scheduler:
         ]
         finished.sort(key=lambda each: each[0], reverse=True)
         for place, (at, job) in enumerate(finished):
-            is_surplus = place >= MAX_FINISHED or at < time.time() - FINISHED_KEPT
+            is_surplus = place >= MAX_FINISHED or at < self._retention.now() - FINISHED_KEPT
             if is_surplus and not self._store.backlog(job):
                 self._store.delete(job)
 

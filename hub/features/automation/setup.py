@@ -83,7 +83,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         events.subscribe(ProcessEnded, rules.on_process),
     ]
     hub.tasks.every(PRUNE_SECONDS, scheduler.prune)
-    hub.tasks.every(PRUNE_SECONDS, hooks.prune)
+    hub.tasks.every(PRUNE_SECONDS, lambda: hooks.prune(hub.retention.now()))
     hub.tasks.spawn(asyncio.to_thread(_compile_templates, list(automations.store.items.values())))
     ticking = hub.tasks.spawn(keep_time())
     try:
@@ -115,7 +115,7 @@ def _assemble(hub: Hub) -> Automations:
         throttle=throttle,
         executor=executor,
         runner=runner,
-        scheduler=Scheduler(store, runner, hub.settings),
+        scheduler=Scheduler(store, runner, hub.settings, hub.retention),
         rules=Rules(store, runner, throttle, hub.need(HouseBroker), permissions.may_see),
         turns=turns,
     )

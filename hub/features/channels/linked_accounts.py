@@ -12,6 +12,8 @@ from hub.features.channels.names_and_ids import platform_of
 
 CODE_SECONDS = 3600
 MAX_LIVE_CODES = 3
+# A code that would last much longer than it should was made while the clock was ahead.
+_IS_LIVE = f"NOT spent AND expires > ?1 AND expires < ?1 + {2 * CODE_SECONDS}"
 _LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 _CODE = re.compile(r"(?i)(?:[/!](?:link|start)\s+)?`?([2-9a-z]{4})[\s–—-]?([2-9a-z]{4})`?[.。]?")
 
@@ -63,8 +65,8 @@ class LinkedAccounts:
         with self._db.transaction():
             self._db.execute("DELETE FROM link_codes WHERE expires < ?", now - 7 * 86400)
             self._db.execute(
-                "UPDATE link_codes SET expires = ?1 WHERE digest IN (SELECT digest FROM link_codes "
-                "WHERE expires > ?1 ORDER BY expires DESC LIMIT -1 OFFSET ?2)",
+                "UPDATE link_codes SET spent = 1 WHERE digest IN (SELECT digest FROM link_codes "
+                f"WHERE {_IS_LIVE} ORDER BY expires DESC LIMIT -1 OFFSET ?2)",
                 *(now, MAX_LIVE_CODES - 1),
             )
             self._db.insert(
@@ -78,24 +80,19 @@ class LinkedAccounts:
         return f"{code[:4]}-{code[4:]}"
 
     def revoke_codes(self, made_by: str) -> None:
-        sql = "UPDATE link_codes SET expires = min(expires, ?) WHERE made_by = ?"
-        self._db.execute(sql, time.time(), made_by)
+        self._db.execute("UPDATE link_codes SET spent = 1 WHERE made_by = ?", made_by)
 
     def expects_someone(self) -> bool:
-        return self._db.one("SELECT 1 FROM link_codes WHERE expires > ?", time.time()) is not None
+        return self._db.one(f"SELECT 1 FROM link_codes WHERE {_IS_LIVE}", time.time()) is not None
 
     def spend(self, code: str) -> Invitation | None:
         """What the code stood for, or None if it never was one."""
-        row, now = (
-            self._db.one("SELECT * FROM link_codes WHERE digest = ?", _digest(code)),
-            time.time(),
-        )
+        sql = f"SELECT *, {_IS_LIVE} AS live FROM link_codes WHERE digest = ?2"
+        row = self._db.one(sql, time.time(), _digest(code))
         if row is None:
             return None
-        self._db.execute(
-            "UPDATE link_codes SET expires = min(expires, ?) WHERE digest = ?", now, row["digest"]
-        )
-        return Invitation(row["name"], bool(row["owner"]), live=row["expires"] > now)
+        self._db.execute("UPDATE link_codes SET spent = 1 WHERE digest = ?", row["digest"])
+        return Invitation(row["name"], bool(row["owner"]), live=bool(row["live"]))
 
     def link(self, person: Person) -> None:
         self._db.execute(

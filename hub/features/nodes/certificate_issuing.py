@@ -27,10 +27,11 @@ def issue_authority(name: str) -> bytes:
     key, subject = ec.generate_private_key(ec.SECP256R1()), _subject(name)
     permitted: list[x509.GeneralName] = [x509.DNSName(domain) for domain in LOCAL_DOMAINS]
     permitted += [x509.IPAddress(network) for network in PRIVATE_NETWORKS]
-    # A board with no battery clock may make its CA believing that it is 1970.
-    made = max(datetime.now(UTC), datetime(2026, 1, 1, tzinfo=UTC))
+    # A board with no battery clock may make its CA believing that it is 1970, or years ahead.
+    start = datetime(2026, 1, 1, tzinfo=UTC)
+    lifetime = max(datetime.now(UTC), start) - start + CA_LIFETIME
     certificate = (
-        _draft(subject, subject, key, made, CA_LIFETIME)
+        _draft(subject, subject, key, start, lifetime)
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .add_extension(x509.NameConstraints(permitted, None), critical=True)
         .add_extension(_usage(signs_certificates=True), critical=True)

@@ -73,7 +73,7 @@ class Pairing:
         row = self._db.one("SELECT node, expires FROM node_codes WHERE id = ?", invitation_id)
         if row and row["node"]:
             return "paired", row["node"]
-        return "waiting" if row and row["expires"] > time.time() else "expired", None
+        return "waiting" if row and _is_live(row["expires"]) else "expired", None
 
     def answer(self, request: PairRequest, address: str) -> PairAnswer:
         """Raises ApiError."""
@@ -110,7 +110,7 @@ class Pairing:
             if row["node_key"] == request.key and self._registry.get(row["node"]):
                 return PairAnswer.model_validate_json(row["answer"])
             raise ApiError(403, "CODE_USED", f"That code has been used. {_NEW_CODE}")
-        if row["expires"] < time.time():
+        if not _is_live(row["expires"]):
             raise ApiError(403, "CODE_EXPIRED", f"That code has expired. {_NEW_CODE}")
         try:
             return self._admit(row["code"], request)
@@ -141,3 +141,8 @@ class Pairing:
         if len(self._wrong) > MAX_ADDRESSES:
             del self._wrong[next(iter(self._wrong))]
         return recent
+
+
+def _is_live(expires: float) -> bool:
+    """A code that would last much longer than it should was made while the clock was ahead."""
+    return 0 < expires - time.time() < 2 * LIFETIME_SECONDS

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import shutil
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from hub.core.agent.events import SessionStopped
 from hub.core.agent.slash_commands import Command, UseTool
 from hub.core.errors import HubError
 from hub.core.hub import Hub
+from hub.core.store.retention import RetentionClock
 from hub.features.nodes.service import Nodes
 from hub.features.runtime.process_store import ProcessStore
 from hub.features.runtime.settings import RuntimeSettings
@@ -61,7 +61,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.events.subscribe(SessionStopped, lambda stopped: jobs.stop_session(stopped.session))
     hub.agent.background_work.append(jobs.running_for)
     hub.tasks.spawn(journal.report_cut_off())
-    hub.tasks.spawn(_remove_unused(settings.sandboxes))
+    hub.tasks.spawn(_remove_unused(settings.sandboxes, hub.retention))
     try:
         yield
     finally:
@@ -78,10 +78,10 @@ async def _run(text: str, caller: Caller) -> UseTool:
     return UseTool("exec", {"command": line.replace("\r\n", "\n")})
 
 
-async def _remove_unused(sandboxes: Path) -> None:
+async def _remove_unused(sandboxes: Path, retention: RetentionClock) -> None:
     def remove() -> None:
         for folder in sandboxes.glob("*-*"):
-            if time.time() - folder.stat().st_mtime > SCRATCH_DAYS * DAY:
+            if retention.now() - folder.stat().st_mtime > SCRATCH_DAYS * DAY:
                 shutil.rmtree(folder, ignore_errors=True)
 
     while True:

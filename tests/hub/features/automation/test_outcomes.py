@@ -18,13 +18,6 @@ async def hub(start_hub):
 
 
 @pytest.fixture
-def set_clock(monkeypatch):
-    real = time.time
-    monkeypatch.setattr("hub.features.automation.scheduler.LONGEST_SLEEP", 0.02)
-    return lambda ahead: monkeypatch.setattr(time, "time", lambda: real() + ahead)
-
-
-@pytest.fixture
 def fill_disk(monkeypatch):
     """SQLite then refuses every write, with an error that the hub reads as a full disk."""
     monkeypatch.setattr("hub.core.store.full_disk.RETRY_SECONDS", 0.02)
