@@ -63,6 +63,8 @@ class Unfinished(Result):
     state: State = "running"
     ending: Callable[[], Awaitable[State]] = Field(exclude=True)
     """Waits for the work, and tells how it ended."""
+    ticket: str | None = Field(None, exclude=True)
+    """ "KIND:ID", for work that outlasts a restart. Its feature resumes that kind at each start."""
 
 
 class Ask(Record):

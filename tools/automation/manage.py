@@ -138,7 +138,12 @@ class AutomationManager:
         if run.state == "unknown":
             raise Unconfirmed(text, "run_failed")
         if run.state == "running":
-            return Unfinished(text=text, details=shown, ending=lambda: self._registry.ending(run))
+            return Unfinished(
+                text=text,
+                details=shown,
+                ending=lambda: self._registry.ending(run.id),
+                ticket=f"run:{run.id}",
+            )
         return Result(text=text, details=shown, state=run.state or "stopped")
 
     def _shown(self, item: Automation, verb: str) -> Result:

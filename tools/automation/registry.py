@@ -40,7 +40,7 @@ class Registry(Protocol):
     async def run_now(self, item: Automation, event: Mapping[str, Any]) -> Run:
         """Returns when the run has ended, or after a few seconds."""
 
-    async def ending(self, run: Run) -> State:
+    async def ending(self, run_id: str) -> State:
         """Waits until the run has ended."""
 
     async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:

@@ -31,7 +31,7 @@ class Messenger(Protocol):
 
     async def send(self, to: Address, text: str, paths: Sequence[Path], call: Call) -> Receipt: ...
 
-    async def delivery_of(self, call: Call) -> State:
+    async def delivery_of(self, call_id: str) -> State:
         """Waits until what that call queued has been delivered or given up."""
 
     def is_media(self, path: Path) -> bool:
@@ -91,7 +91,12 @@ async def message(args: MessageArgs, call: Call, messenger: Messenger, files: Fi
             "The hub keeps trying; do not send it again."
         )
         queued = {**details, "status": "queued"}
-        return Unfinished(text=text, details=queued, ending=lambda: messenger.delivery_of(call))
+        return Unfinished(
+            text=text,
+            details=queued,
+            ending=lambda: messenger.delivery_of(call.id),
+            ticket=f"message:{call.id}",
+        )
     return Result(
         text=f"Delivered to {where} (messageId {receipt.detail}).",
         details={**details, "status": "delivered", "messageId": receipt.detail},

@@ -95,6 +95,7 @@ async def node_notify(args: Notify, call: Call, link: NodeLink) -> Result:
             f"if it is back within {args.expires_in_seconds:g} seconds.",
             details={"node": node.id, "status": "queued"},
             ending=reply.ending,
+            ticket=reply.ticket,
         )
     return Result(
         text=f"Delivered to {node.name}. {reply.result.get('note') or ''}".strip(),

@@ -72,6 +72,7 @@ class Queued:
 
     ending: Callable[[], Awaitable[State]]
     """Waits until the node has answered or the call has expired, and tells how it ended."""
+    ticket: str
 
 
 class NodeLink(Protocol):

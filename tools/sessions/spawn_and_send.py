@@ -48,7 +48,7 @@ class Delegation(Protocol):
 
     async def send(self, call: Call, target: str, message: str, wait: float) -> Delegated: ...
 
-    async def ending(self, work: Delegated) -> State: ...
+    async def ending(self, turn: int) -> State: ...
 
 
 @tool(group="sessions", aliases=("sessions_spawn",))
@@ -63,7 +63,8 @@ async def session_spawn(args: Spawn, call: Call, delegation: Delegation) -> Resu
         text=f"Sub-agent {child.id} started as {child.session}. Its answer will arrive in this "
         "chat; do not wait or poll.",
         details={"status": "accepted", "runId": child.id, "childSessionKey": child.session},
-        ending=lambda: delegation.ending(child),
+        ending=lambda: delegation.ending(child.turn),
+        ticket=f"turn:{child.turn}",
     )
 
 
@@ -84,7 +85,8 @@ async def session_send(args: Send, call: Call, delegation: Delegation) -> Result
         return Unfinished(
             text=f"Sent to {sent.session}. Its reply will arrive in this chat; do not resend.",
             details={**details, "status": "accepted"},
-            ending=lambda: delegation.ending(sent),
+            ending=lambda: delegation.ending(sent.turn),
+            ticket=f"turn:{sent.turn}",
         )
     return Result(
         text=f"{sent.session} replied:\n{sent.reply}",

@@ -13,7 +13,7 @@ from hub.core.dispatch.outcome import STATE_OF, UNKNOWN, Outcome
 from hub.core.store.database import Database
 from hub.core.store.retention import RetentionClock
 from tools.caller import Caller
-from tools.contract import State
+from tools.contract import State, Unfinished
 
 _LONGEST_ARGUMENT = 2000
 _LONGEST_ARGUMENTS = 50_000
@@ -75,16 +75,22 @@ class Audit:
             self._secret[call_id] = (time.time(), outcome)
             self._forget_secrets()
         self._db.execute(
-            "UPDATE calls SET status = ?, summary = ?, outcome = ? WHERE id = ?",
+            "UPDATE calls SET status = ?, summary = ?, outcome = ?, ticket = ? WHERE id = ?",
             outcome.status,
             self._summary(outcome, secret),
             outcome.model_dump_json() if keep and not secret else None,
+            outcome.result.ticket if isinstance(outcome.result, Unfinished) else None,
             call_id,
         )
 
     def conclude(self, call_id: str, state: State) -> None:
         """Note how the work ended that a call had left running. Its stored answer stays."""
-        self._db.execute("UPDATE calls SET status = ? WHERE id = ?", state, call_id)
+        self._db.execute("UPDATE calls SET status = ?, ticket = NULL WHERE id = ?", state, call_id)
+
+    def with_tickets(self) -> list[tuple[str, str, str]]:
+        """The id, tool and ticket of each call whose work goes on through a restart."""
+        rows = self._db.all("SELECT id, tool, ticket FROM calls WHERE ticket IS NOT NULL")
+        return [(row["id"], row["tool"], row["ticket"]) for row in rows]
 
     def state(self, call_id: str) -> State:
         """As of now, which for work that was left running is later than the call's answer."""
@@ -108,7 +114,8 @@ class Audit:
         return UNKNOWN if row["status"] == "running" else Outcome.of(row["status"], row["summary"])
 
     def mark_interrupted(self) -> None:
-        for row in self._db.all("SELECT id, summary FROM calls WHERE status = 'running'"):
+        sql = "SELECT id, summary FROM calls WHERE status = 'running' AND ticket IS NULL"
+        for row in self._db.all(sql):
             if row["summary"]:  # It had answered, and left its work running.
                 self.conclude(row["id"], "unknown")
             else:

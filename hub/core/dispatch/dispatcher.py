@@ -6,6 +6,7 @@ import secrets
 import sqlite3
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -36,6 +37,7 @@ from tools.contract import (
     Refused,
     Result,
     SecretOutput,
+    State,
     ToolError,
     Unconfirmed,
     Unfinished,
@@ -173,6 +175,13 @@ class Dispatcher:
             return self._end_despite_full_disk(call_id, request.tool, outcome)
         return await self._run(checked, keep=True)
 
+    def resume(self, kind: str, ending: Callable[[str], Awaitable[State]]) -> None:
+        """At a start, follow again the work with tickets of this kind. `ending` gets each id."""
+        for call_id, tool, ticket in self._audit.with_tickets():
+            if ticket.startswith(f"{kind}:"):
+                work = partial(ending, ticket.removeprefix(f"{kind}:"))
+                self._tasks.spawn(self._follow(call_id, tool, work))
+
     def hold(self, call_id: str) -> None:
         """Until `release`, whoever asks about this call waits for it."""
         self._under_way[call_id] = asyncio.Event()
@@ -210,8 +219,10 @@ class Dispatcher:
             self._tasks.spawn(full_disk.when_there_is_room(record))
         return outcome
 
-    async def _follow(self, call_id: str, tool: str, work: Unfinished) -> None:
-        state = await work.ending()
+    async def _follow(
+        self, call_id: str, tool: str, ending: Callable[[], Awaitable[State]]
+    ) -> None:
+        state = await ending()
         while call_id in self._unrecorded:
             await full_disk.pause()
         await full_disk.when_there_is_room(lambda: self._audit.conclude(call_id, state))
@@ -310,7 +321,7 @@ class Dispatcher:
             result = _storable(result)
             outcome = Outcome(status=result.state, result=result)
             if isinstance(result, Unfinished):
-                self._tasks.spawn(self._follow(call.id, tool.name, result))
+                self._tasks.spawn(self._follow(call.id, tool.name, result.ending))
         except asyncio.CancelledError:
             if not self.closing:
                 self._end_despite_full_disk(call.id, tool.name, STOPPED)

@@ -130,11 +130,11 @@ class Automations:
             return run
         raise ToolError("It was removed while it ran.")
 
-    async def ending(self, run: Run) -> State:
-        now = self.store.run(run.id)
+    async def ending(self, run_id: str) -> State:
+        now = self.store.run(run_id)
         if now and now.ended is None:
-            await self.events.next(RunEnded, lambda ended: ended.id == run.id)
-            now = self.store.run(run.id)
+            await self.events.next(RunEnded, lambda ended: ended.id == run_id)
+            now = self.store.run(run_id)
         return (now and now.state) or "stopped"
 
     async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:

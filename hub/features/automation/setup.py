@@ -74,6 +74,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     AutomationRoutes(hub.http, hub.policy, automations).install()
     hub.status.add(health)
     automations.runner.recover()
+    hub.dispatcher.resume("run", automations.ending)
     follow_config()
     undo = [
         events.subscribe(ConfigChanged, follow_config),

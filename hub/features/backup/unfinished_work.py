@@ -21,6 +21,7 @@ def end_pending_work(db: Database) -> list[str]:
     db.execute("UPDATE channel_inbox SET body = NULL WHERE body IS NOT NULL")
     db.execute("UPDATE errands SET state = 'stopped' WHERE state = 'running'")
     db.execute("DELETE FROM node_queue")
+    db.execute("UPDATE calls SET ticket = NULL WHERE ticket IS NOT NULL")
     # A hub kills the commands that it finds here, and the original hub may still be running them.
     db.execute("DELETE FROM processes")
     store = Store(db)

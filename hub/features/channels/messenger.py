@@ -65,8 +65,8 @@ class Messenger:
         delay = self._delivery.delays.get((to.channel, to.chat))
         return Receipt("queued", channel.problem or delay or "it is still being sent")
 
-    async def delivery_of(self, call: Call) -> State:
-        parcel = self._outbox.find(f"message:{call.id}")
+    async def delivery_of(self, call_id: str) -> State:
+        parcel = self._outbox.find(f"message:{call_id}")
         while parcel and parcel.state == "queued":
             parcel = await self._outbox.wait(parcel.id, LOOK_AGAIN_SECONDS)
         return _ENDED_AS[parcel.state] if parcel else "unknown"

@@ -60,6 +60,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     events.subscribe(ApprovalDecided, lambda event: delivery.withdraw_buttons(event.approval.id))
     messenger = Messenger(channels, contacts, delivery, chat_store, outbox, media)
     hub.tools.add(message.using(messenger, hub.need(PathRules)))
+    hub.dispatcher.resume("message", messenger.delivery_of)
     hub.situation.add(contacts.find)
 
     indicator = TypingIndicator(

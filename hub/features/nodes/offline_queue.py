@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from hub.core.store.database import Database
+from hub.core.store.database import Database, StorageError
 from hub.core.tasks import Tasks
 from hub.features.nodes.calls import Calls, NoAnswer
 from hub.features.nodes.denied_commands import Denials
@@ -51,6 +52,10 @@ class OfflineQueue:
         self._in_flight: set[str] = set()
         self._flushing: set[Peer] = set()
         self._fates: dict[str, _Fate] = {}
+        self._left_over: dict[str, Callable[[], Awaitable[State]]] = {}
+        for row in db.all("SELECT id, first_id, tried, exp FROM node_queue"):
+            fate = self._fates[row["id"]] = _Fate("unknown" if row["tried"] else "failed")
+            self._left_over[row["first_id"]] = partial(fate.ending, row["exp"])
 
     async def deliver(self, peer: Peer, call: Call) -> Reply | Queued:
         if len(self._waiting(peer)) >= MAX_WAITING_PER_NODE:
@@ -62,7 +67,11 @@ class OfflineQueue:
         self._store(peer, _dated(call))
         fate = self._fates[call.id] = _Fate()
         reply = await self._attempt(peer, call) if peer.online else None
-        return reply or Queued(partial(fate.ending, call.exp))
+        return reply or Queued(partial(fate.ending, call.exp), f"node:{call.id}")
+
+    async def ending_after_restart(self, first_id: str) -> State:
+        ending = self._left_over.pop(first_id, None)
+        return await ending() if ending else "unknown"
 
     def node_is_there(self, peer: Peer) -> None:
         if peer not in self._flushing and self._waiting(peer):
@@ -81,7 +90,8 @@ class OfflineQueue:
         if expired := self._db.execute(sql, int(now * 1000)).rowcount:
             log.info("%d notification(s) expired while their node was away", expired)
         stored = {row["id"] for row in self._db.all("SELECT id FROM node_queue")}
-        self._fates = {key: fate for key, fate in self._fates.items() if key in stored}
+        for gone in self._fates.keys() - stored:
+            self._fates.pop(gone).settled.set()
 
     def _settle(self, call: Call, state: State) -> None:
         if fate := self._fates.pop(call.id, None):
@@ -91,7 +101,9 @@ class OfflineQueue:
 
     def _store(self, peer: Peer, call: Call) -> None:
         text = call.model_dump_json()
-        self._db.insert("node_queue", id=call.id, node=peer.id, call=text, exp=call.exp)
+        self._db.insert(
+            "node_queue", id=call.id, first_id=call.id, node=peer.id, call=text, exp=call.exp
+        )
 
     def _waiting(self, peer: Peer) -> list[str]:
         query = "SELECT id FROM node_queue WHERE node = ? AND exp > ? ORDER BY rowid"
@@ -117,6 +129,8 @@ class OfflineQueue:
             self._flushing.discard(peer)
 
     async def _attempt(self, peer: Peer, call: Call, *, waited: bool = False) -> Reply | None:
+        with suppress(StorageError):
+            self._db.execute("UPDATE node_queue SET tried = 1 WHERE id = ?", call.id)
         self._in_flight.add(call.id)
         fate = self._fates.get(call.id, _Fate())
         before, fate.state = fate.state, "unknown"
@@ -136,6 +150,7 @@ class OfflineQueue:
             renewed = _dated(call).model_copy(update={"id": new_id()})
             update = "UPDATE node_queue SET id = ?, call = ? WHERE id = ?"
             self._db.execute(update, renewed.id, renewed.model_dump_json(), call.id)
+            self._fates.pop(call.id, None)
             fate.state, self._fates[renewed.id] = "failed", fate
             return None
         finally:

@@ -58,6 +58,7 @@ class Nodes:
         self._ending_watch: set[Peer] = set()
         self._calls = Calls(transport)
         self._waiting = OfflineQueue(db, self._calls, self._denials, tasks)
+        self.ending_after_restart = self._waiting.ending_after_restart
         self._presence = Presence(db, registry, transport, events, self._denials, self._heard)
         events.subscribe(ConfigChanged, self._follow_denials)
         tasks.every(1, self._presence.sweep)

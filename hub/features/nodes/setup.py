@@ -48,6 +48,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     client = hub.provide(brokers.client, MqttClient)
     transport = Transport(registry, client)
     nodes = hub.provide(Nodes(db, registry, transport, events, settings, hub.tasks, hub.retention))
+    hub.dispatcher.resume("node", nodes.ending_after_restart)
     hub.provide(Relay(registry, transport, events))
     pairing, announcer = (
         Pairing(db, registry, events, brokers.greet),

@@ -143,8 +143,8 @@ class Delegation:
             run_id, key, delegated.turn, await self._reply(delegated, 0 if blocked else wait)
         )
 
-    async def ending(self, work: Delegated) -> State:
-        return (await self.queue.ending(work.turn)).status
+    async def ending(self, turn: int) -> State:
+        return (await self.queue.ending(turn)).status
 
     def _make_room(self, call: Call) -> list[DelegatedRun]:
         """The sub-agents at work. Raises Refused if there may be no more."""

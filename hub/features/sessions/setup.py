@@ -36,6 +36,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.events.subscribe(SessionStopped, reports.stop_children)
     queue.background_work.append(reports.children)
     hub.tasks.every(3600, lambda: runs.prune(hub.retention.now() - _KEEP_SECONDS))
+    hub.dispatcher.resume("turn", lambda turn: delegation.ending(int(turn)))
     for delegated in runs.running():
         reports.follow(delegated)
     yield

@@ -171,7 +171,7 @@ async def _present(
         reply = await needs.nodes.deliver(node.id, "canvas.present", command, keep=KEEP_SECONDS)
         if isinstance(reply, Queued):
             text += f"\n{node.name} is asleep; it shows the canvas if it wakes within 10 minutes."
-            return Unfinished(text=text, details=details, ending=reply.ending)
+            return Unfinished(text=text, details=details, ending=reply.ending, ticket=reply.ticket)
         text += f"\n{node.name} shows it now."
     return Result(text=text, details=details)
 
@@ -201,7 +201,9 @@ async def _hide(
         return Result(text=untold[0], details=details, state="failed")
     if asleep:
         text = f"{node.name} is asleep; it is told if it wakes in 10 minutes."
-        return Unfinished(text=text, details=details, ending=asleep[0].ending)
+        return Unfinished(
+            text=text, details=details, ending=asleep[0].ending, ticket=asleep[0].ticket
+        )
     return Result(text=f"The canvas is hidden on {node.name}.", details=details)
 
 

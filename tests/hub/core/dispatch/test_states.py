@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.automation import add, step
 from tests.support.model import call
 from tests.support.programs import eventually
 
@@ -63,3 +64,28 @@ async def test_the_model_the_transcript_and_the_chat_are_told_of_a_failed_comman
     messages = (await hub.http.get("/api/transcript")).json()["messages"]
     assert [each["state"] for each in messages if each["role"] == "tool"] == ["failed"]
     assert (await hub.chat("/run exit 1")).endswith("It failed.")
+
+
+async def test_work_that_outlasts_a_restart_is_followed_to_its_end(start_hub, model, monkeypatch):
+    monkeypatch.setattr("hub.features.automation.service.RUN_NOW_WAIT", 0.01)
+    hub, tools = await start_hub(), ("message", "session_spawn", "cron")
+    model.script(call("exec", command="touch a"), "Made it")
+    await add(hub, "cron", name="Ask", every="1d", steps=[step("exec", command="touch {{ 1 }}")])
+    await hub.call("message", message="Hello")
+    await hub.call("session_spawn", task="Make a file")
+    await hub.call("cron", action="run", id="Ask")
+
+    async def two_requests():
+        return len(await hub.approvals()) == 2
+
+    async def all_are(state):
+        return {(await audited(hub, tool))[-1][1] for tool in tools} == {state}
+
+    await eventually(two_requests)
+    await hub.restart()
+    assert await all_are("running")
+    for request in await hub.approvals():
+        await hub.approve(request["id"])
+
+    await hub.hears("Made it")
+    await eventually(lambda: all_are("done"))

@@ -74,7 +74,8 @@ async def test_a_notice_waits_for_a_sleeping_node_but_a_photo_does_not(hub, pair
     assert [params["title"] for _, params in node.ran] == ["Dinner", "Last"]
 
 
-async def test_the_audit_learns_whether_a_queued_notification_was_shown(hub, pair_node):
+@pytest.mark.parametrize("restart", [False, True])
+async def test_the_audit_learns_whether_a_queued_notification_was_shown(hub, pair_node, restart):
     async def show(params):
         return Reply({})
 
@@ -88,6 +89,8 @@ async def test_the_audit_learns_whether_a_queued_notification_was_shown(hub, pai
     await hub.call("node_notify", title="Too late", expiresInSeconds=0.001)
     await eventually(lambda: audit_says("failed", "running"))
 
+    if restart:
+        await hub.restart()
     await node.start()
 
     await eventually(lambda: audit_says("failed", "done"))
