@@ -41,6 +41,7 @@ _FURNITURE = (
     " or ancestor::li or .//h1)]"
 )
 _CARDS = "//*[self::div or self::li or self::article][@class][count(*) > 1][.//a]"
+_TABLE_MARK = re.compile(r"table[0-9a-f]{8}n\d{1,9}x")
 _CARD_MARK = "data-nodehub-card"
 _EMPTY_APP = "//*[@id='root' or @id='app' or @id='__next'][not(normalize-space())]"
 _LEFT_OUT = "This is the main text only; extractMode=full gives the rest of the page too."
@@ -78,8 +79,7 @@ def read_html(url: str, source: str, mode: Mode) -> Document:
     if article and _letters(article) < 0.8 * _letters(page.text_content()):
         note = note or _LEFT_OUT
     text = article or _whole(page, mode)
-    for mark, table in tables.items():
-        text = text.replace(mark, f"\n\n{table}\n\n")
+    text = _TABLE_MARK.sub(lambda m: f"\n\n{tables[m[0]]}\n\n" if m[0] in tables else m[0], text)
     return Document(url, re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", text).strip(), title, note)
 
 
@@ -128,7 +128,7 @@ def _letters(text: str) -> int:
 
 
 def _resolve_links(page: HtmlElement, url: str, keep: bool) -> None:
-    base = page.xpath("string(//base/@href)")
+    base = page.xpath("string(//base/@href)")[:2000]
     for link in page.xpath("//a"):
         href = link.get("href", "#").strip()
         try:

@@ -1,4 +1,4 @@
-"""Turns a downloaded body into text. It blocks and imports heavily, so it runs in a thread."""
+"""Turns a downloaded body into text. It blocks and imports heavily, so it has its own process."""
 
 import io
 import json

@@ -1,6 +1,5 @@
 """The `fetch` tool."""
 
-import asyncio
 from typing import Literal
 
 from pydantic import Field
@@ -12,7 +11,6 @@ from tools.short_form import Argument, ShortForm
 from tools.web.addresses import AddressRule
 from tools.web.cache import Cache
 from tools.web.document import Document, Mode
-from tools.web.extraction import read_document
 from tools.web.http import OverLimit, Reply, guarded_request
 from tools.web.paging import UNTRUSTED, part_of
 from tools.web.settings import CurrentSettings, WebSettings
@@ -85,7 +83,9 @@ async def _download(url: str, mode: Mode, web: WebSettings) -> Document:
         raise ToolError(
             f"{reply.url[:300]} answered HTTP {reply.status}. {_advice(reply)}{_said(reply)}"
         )
-    return await asyncio.to_thread(read_document, reply, mode)
+    from tools.web.extraction_process import read_apart
+
+    return await read_apart(reply, mode)
 
 
 def _said(reply: Reply) -> str:

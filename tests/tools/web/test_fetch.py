@@ -177,3 +177,16 @@ async def test_the_proxy_in_the_environment_is_used_and_the_rule_still_holds(web
             await web.call("fetch", url=proxy.url("/news", "127.0.0.1"))
 
     assert [request.headers["Host"] for request in proxy.requests] == ["news.test"]
+
+
+async def test_a_page_that_takes_too_long_to_read_is_given_up_and_the_next_is_read(
+    web, site, monkeypatch
+):
+    endless = site.add("/endless", "<p " + " ".join(f"a{n}=1" for n in range(500_000)) + ">")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("tools.web.extraction_process.SECONDS", 0.3)
+        with pytest.raises(ToolError, match=r"cannot be read within 0\.3 s"):
+            await web.call("fetch", url=endless)
+
+    assert "Hello" in (await web.call("fetch", url=site.add("/next", "<p>Hello"))).text
