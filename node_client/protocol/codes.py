@@ -15,6 +15,8 @@ def new_code() -> str:
 
 def parse_code(typed: str) -> str:
     """The code in its printed form. Raises ValueError, whose message never repeats the code."""
+    if len(typed) > 1000:
+        raise ValueError(f"A pairing code has {LENGTH} characters, but this is a long text.")
     text = unicodedata.normalize("NFKC", typed).upper().translate(_LOOKALIKES)
     # Pd is every kind of dash; Cf covers the invisible marks that copying from a chat adds.
     kept = [c for c in text if not c.isspace() and unicodedata.category(c) not in ("Pd", "Cf")]

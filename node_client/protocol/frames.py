@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from node_client.json_values import MAX_JSON_VALUES, ValueCounter
 from node_client.protocol.messages import WireMessage, parse
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,8 @@ VERSION = 1
 PIECE_BYTES = 128 * 1024
 MAX_PIECES = 512
 MAX_MESSAGE_BYTES = PIECE_BYTES * MAX_PIECES
+MAX_HEADER_BYTES = 4 * 2**20
+"""The JSON of a message. Files and pictures travel beside it, where they cost no parsing."""
 STALL_SECONDS = 60
 SLOW_LINK_BYTES_PER_SECOND = 1_000_000
 """A long message is not sent again while a link this slow could still be carrying it."""
@@ -45,6 +48,7 @@ class FrameEncryptor:
 
     def seal(self, topic: str, message: WireMessage, data: bytes = b"") -> list[bytes]:
         header = message.model_dump_json().encode()
+        _check_size(header)
         plain = memoryview(b"".join((_LENGTH.pack(len(header)), header, data)))
         if len(plain) > MAX_MESSAGE_BYTES:
             raise TooLarge(f"A message to or from a node is limited to {MAX_MESSAGE_BYTES} bytes.")
@@ -111,8 +115,21 @@ class FrameDecryptor:
 
 def _split(plain: bytes) -> Opened | None:
     end = _LENGTH.size + int.from_bytes(plain[: _LENGTH.size], "big")
+    header = plain[_LENGTH.size : end]
     try:
-        return Opened(parse(plain[_LENGTH.size : end]), plain[end:])
+        _check_size(header)
+        return Opened(parse(header), plain[end:])
     except ValueError:
-        log.debug("Ignored an authentic message that is malformed or of an unknown type")
+        log.debug("Ignored an authentic message that is malformed, too large or of an unknown type")
         return None
+
+
+def _check_size(header: bytes) -> None:
+    values = ValueCounter()
+    if MAX_JSON_VALUES < len(header) <= MAX_HEADER_BYTES:
+        values.feed(header)
+    if len(header) > MAX_HEADER_BYTES or values.count > MAX_JSON_VALUES:
+        raise TooLarge(
+            f"The JSON of a message to or from a node is limited to {MAX_HEADER_BYTES:,} bytes "
+            f"and {MAX_JSON_VALUES:,} values."
+        )

@@ -22,6 +22,8 @@ from tests.support.chatting import connected
 from tests.support.hubs import HubProcess
 from tests.support.model import Raw, ScriptedModel, call
 from tests.support.telegram import FakeTelegram
+from tests.support.web import ALLOWED
+from tests.support.website import serve_site
 
 MEMORY_CAP = 1024 * 2**20
 CHAT, INVOKE = "/v1/chat/completions", "/tools/invoke"
@@ -45,8 +47,8 @@ while True:
 class Sender:
     """Each method prepares one input, and returns what sends it and checks the answer."""
 
-    def __init__(self, hub, model, telegram):
-        self.hub, self.model, self.telegram = hub, model, telegram
+    def __init__(self, hub, model, telegram, site):
+        self.hub, self.model, self.telegram, self.site = hub, model, telegram, site
         self._numbers = itertools.count()
 
     def post(self, path, body, expected):
@@ -64,6 +66,9 @@ class Sender:
 
     def tool(self, name, expected, **args):
         return self.post(INVOKE, {"tool": name, "args": args}, expected)
+
+    def page(self, html, expected):
+        return self.tool("fetch", expected, url=self.site.add(f"/{next(self._numbers)}", html))
 
     def reply(self, step, expected=""):
         async def send():
@@ -139,6 +144,12 @@ def _within(to):
         "a command of 29,000 braces": to.tool("exec", "ok", command="echo " + "{" * 29_000),
         "a command of 14,000 pipes": to.tool("exec", "approvalId", command="a|" * 14_000),
         "a command of 1,000 pipes": to.tool("exec", "approvalId", command="a|" * 1000),
+        "a node's name of 1.5 MB": to.tool("node_list", "No node", node="a " * 750_000),
+        "a contact's name of 1.5 MB": to.tool("message", "contact", to="a " * 750_000, text="a"),
+        "a page of 40,000 tables": to.page("<table><tr><th>a</table>" * 40_000, "| a |"),
+        "a page of 500,000 attributes": to.page(
+            "<p " + " ".join(f"a{n}=1" for n in range(500_000)) + ">", "cannot be read"
+        ),
         "`title` on 250 KB": to.template("{{ payload|title|length }}", "a " * 125_000, "250000"),
     }
 
@@ -170,16 +181,16 @@ def _beyond(to):
 
 
 async def measure():
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, serve_site() as site:
         async with ScriptedModel() as model, FakeTelegram() as telegram:
-            hub = HubProcess(Path(folder) / "hub", model, telegram.hub_config())
+            hub = HubProcess(Path(folder) / "hub", model, telegram.hub_config() | ALLOWED)
             (hub.workspace / "same.txt").write_text("a\n" * 200_000)
             try:
                 await hub.start()
                 resource.prlimit(hub.process.pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
                 await connected(hub)
                 await hub.chat("Hello")
-                return await _send_all(Sender(hub, model, telegram))
+                return await _send_all(Sender(hub, model, telegram, site))
             finally:
                 await hub.stop()
                 await hub.http.aclose()

@@ -140,3 +140,11 @@ def test_every_way_to_go_through_a_value_counts(work):
     source = "{% if " + work.replace("X", "payload") + " %}{% endif %}"
     with pytest.raises(ValueError, match="works through more than"):
         templates.fill(source * 20, scope)
+
+
+async def test_an_error_does_not_quote_a_huge_argument_whole(start_hub):
+    hub = await start_hub()
+
+    reply = await hub.call("cron", action="add", text="a", every="1d", tz="a" * 1_000_000)
+
+    assert len(reply.text) < 21_000 and "is not a time zone" in reply.text

@@ -9,13 +9,13 @@ from pathlib import Path
 from hub.core import json_input
 from hub.core.agent import reasoning, reply_text, text_tool_calls
 from hub.core.agent.tool_call_repair import calls_in
-from hub.core.api.request_limits import ValueCounter
 from hub.core.config import loading, secrets
 from hub.core.errors import ConfigError
 from hub.core.providers.request import Answer, TokenUsage
 from hub.features.channels.markup import dialects
 from hub.features.control_page.markdown import to_tree
 from hub.features.memory import chunking, tokenizer
+from node_client.json_values import ValueCounter
 from tools.automation import html_quoting, shell_quoting, spoken_time, templates
 from tools.contract import ToolError
 from tools.fs.patch_formats import parse_patch

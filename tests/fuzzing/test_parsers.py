@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hub.core.api.request_limits import ValueCounter
+from node_client.json_values import ValueCounter
 from tests.fuzzing.parsers import PARSERS
 from tools.fs.patch_matching import _occurrences
 

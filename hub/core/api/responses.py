@@ -12,11 +12,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from hub.core.agent.turn_queue import QueueFull
-from hub.core.api.request_limits import MAX_JSON_VALUES, ValueCounter
 from hub.core.config.loading import describe_problem
 from hub.core.dispatch.approval_store import AlreadyDecided, UnknownApproval
 from hub.core.errors import HubError
 from hub.core.store.database import DatabaseDamaged, StorageError
+from node_client.json_values import MAX_JSON_VALUES, ValueCounter
 from tools.contract import ToolError
 
 log = logging.getLogger(__name__)

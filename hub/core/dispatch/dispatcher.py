@@ -46,6 +46,7 @@ from tools.suggestions import nearest
 
 log = logging.getLogger(__name__)
 _MOST_PROBLEMS = 10_000
+_ERROR_ENDS = 10_000
 Subscriber = Callable[[BoundTool, Any, Call], Awaitable[Result | str]]
 
 
@@ -333,7 +334,10 @@ class Dispatcher:
         )
 
     def _failure(self, tool: str, arguments: Mapping[str, Any], error: Exception) -> Outcome:
-        text = _storable(f"{error}{call_to_try(tool, arguments, error)}").text
+        text = f"{error}{call_to_try(tool, arguments, error)}"
+        if len(text) > 2 * _ERROR_ENDS:  # It quotes a huge argument.
+            text = f"{text[:_ERROR_ENDS]}…{text[-_ERROR_ENDS:]}"
+        text = _storable(text).text
         match error:
             case Denied():
                 return Outcome.of("denied", text)

@@ -188,6 +188,6 @@ class Registry:
         return row["frame"] if row else None
 
     def _lookup(self, name: str) -> Peer | None:
-        key = folded(name)
+        key = folded(name[: 10 * MAX_NAME_LENGTH])  # Room for the marks that copying adds.
         successors = (peer for peer in self._by_id.values() if key in peer.former_ids)
         return self._by_id.get(key) or self._by_name.get(key) or next(successors, None)

@@ -126,3 +126,15 @@ def test_unfinished_transfers_give_way_to_newer_ones(monkeypatch):
 
     assert opener.open(TOPIC, transfers[-1][1])
     assert opener.open(TOPIC, transfers[0][1]) is None
+
+
+@pytest.mark.parametrize("value", [[1] * 100_001, "a" * 4 * 2**20], ids=["values", "bytes"])
+def test_json_past_its_limits_is_neither_sealed_nor_parsed(value, monkeypatch):
+    huge, opener = Result(exp=1, result={"a": value}), FrameDecryptor(KEY)
+    with pytest.raises(TooLarge, match="100,000 values"):
+        FrameEncryptor(KEY).seal(TOPIC, huge)
+    with monkeypatch.context() as another_client:
+        another_client.setattr("node_client.protocol.frames._check_size", lambda _: None)
+        frames = FrameEncryptor(KEY).seal(TOPIC, huge)
+
+    assert not any(opener.open(TOPIC, frame) for frame in frames)
