@@ -200,6 +200,12 @@ class Jobs:
             job.stop("killed")
         return len(running)
 
+    def stop_for(self, holder: str) -> None:
+        """Ends what someone started in person, and not what their jobs or rules did."""
+        for job in self.all():
+            if job.caller.principal.holder == holder and job.caller.principal.in_person:
+                job.stop("killed")
+
     async def close(self) -> None:
         for job in self.all():
             job.stop("shutdown")

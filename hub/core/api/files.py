@@ -11,8 +11,11 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
 from hub.core.api.responses import MAX_UPLOAD, ApiError, read_bytes
-from hub.core.api.server import Http, same_secret
+from hub.core.api.server import CREDENTIAL, Http, same_secret
+from hub.core.bus.events import Events
 from hub.core.errors import HubError
+from hub.core.policy.revocation import AccessEnded
+from hub.core.store.database import Database
 from hub.core.store.media import MediaStore, guess_mime
 from tools.contract import File, Result
 
@@ -26,9 +29,11 @@ _HEADERS = {
 
 
 class Files:
-    def __init__(self, http: Http, media: MediaStore) -> None:
+    def __init__(self, http: Http, media: MediaStore, db: Database, events: Events) -> None:
+        self._db = db
         self._http = http
         self._media = media
+        events.subscribe(AccessEnded, lambda ended: db.put(f"access_ended:{ended.holder}", True))
         http.route("GET", "/media/{name}", self._download, who="public")
         http.route("POST", "/api/uploads", self._upload)
 
@@ -36,12 +41,14 @@ class Files:
         """`url` is null for a file that is not in the media folder."""
         name, until = file.path.name, str(int(time.time()) + LINK_SECONDS)
         stored = file.path.parent == self._media.folder
-        url = f"/media/{name}?until={until}&sig={self._sign(name, until)}" if stored else None
+        by = CREDENTIAL.get()
+        url = f"/media/{name}?until={until}&sig={self._sign(name, until, by)}"
+        url += f"&by={by}" if by else ""
         return {
             "name": file.name or name,
             "mimeType": file.mime,
             "path": str(file.path),
-            "url": url,
+            "url": url if stored else None,
         }
 
     async def result(self, result: Result) -> dict[str, Any]:
@@ -61,14 +68,16 @@ class Files:
             raise HubError(f'There is no upload "{upload_id}". Send it to /api/uploads first.')
         return File(path=path, mime=guess_mime(path.name), name=name or path.name)
 
-    def _sign(self, name: str, until: str) -> str:
-        signed = f"media/{name}/{until}".encode()
+    def _sign(self, name: str, until: str, by: str) -> str:
+        signed = (f"media/{name}/{until}" + (f"/{by}" if by else "")).encode()
         return hmac.new(self._http.token.encode(), signed, hashlib.sha256).hexdigest()[:32]
 
     async def _download(self, request: Request) -> Response:
         name, until = request.path_params["name"], request.query_params.get("until", "")
-        signed = same_secret(request.query_params.get("sig", ""), self._sign(name, until))
-        if not signed or int(until) < time.time():
+        by = request.query_params.get("by", "")
+        signature = self._sign(name, until, by)
+        signed = until.isdecimal() and same_secret(request.query_params.get("sig", ""), signature)
+        if not signed or int(until) < time.time() or self._db.get(f"access_ended:{by}"):
             self._http.authenticate(request, owner=True)
         path = self._media.find(name)
         if path is None:

@@ -6,6 +6,7 @@ import secrets
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +31,8 @@ from tools.caller import LOCAL, Address, Caller, Principal
 
 Who = Literal["owner", "token", "public"]
 WRONG_TOKENS_PER_MINUTE = 20
+CREDENTIAL = ContextVar("credential", default="")
+"""The sign-in whose request is being answered, as in `Principal.credential`."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ class Http:
                 if who == "public":
                     return await handler(request)
                 request.state.access = access = self.authenticate(request, owner=who == "owner")
+                CREDENTIAL.set(access.principal.credential)
                 if self.fault and path != "/api/status":
                     return error_reply(self.fault)
                 return await self._open_requests.serve(access.principal.holder, handler(request))

@@ -109,6 +109,13 @@ class Automations:
         if item.rule:
             self.rules.refresh()
 
+    def pause_all_of(self, maker: str) -> None:
+        """They would otherwise go on acting for, and reporting to, someone who was unlinked."""
+        for item in list(self.store.items.values()):
+            if item.caller.principal.id == maker:
+                self.runner.abandon(item, "Its maker was unlinked.", started_too=True)
+                self.save(item.model_copy(update={"enabled": False}))
+
     def next_run(self, item: Automation) -> float | None:
         return (
             self.store.next_run(item)

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from hub.core.config.settings import ConfigChanged
 from hub.core.hub import Hub
+from hub.core.policy.revocation import AccessEnded
 from hub.core.status import Health
 from hub.features.automation.config import AutomationKeys
 from hub.features.automation.from_config import ConfiguredAutomations
@@ -78,6 +79,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     follow_config()
     undo = [
         events.subscribe(ConfigChanged, follow_config),
+        events.subscribe(AccessEnded, lambda ended: automations.pause_all_of(ended.holder)),
         events.subscribe(ChangeRequested, automations.throttle.touched),
         events.subscribe(StateChanged, rules.on_state),
         events.subscribe(NodeEvent, rules.on_node),

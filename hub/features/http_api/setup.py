@@ -19,7 +19,7 @@ from hub.core.status import Health
 @asynccontextmanager
 async def setup(hub: Hub) -> AsyncIterator[None]:
     http, settings = hub.http, hub.settings
-    files = hub.provide(Files(http, hub.media))
+    files = hub.provide(Files(hub.http, hub.media, hub.db, hub.events))
     tools = ToolRoutes(
         http, settings, files, hub.tools, hub.dispatcher, hub.approvals, hub.approval_service
     )

@@ -11,6 +11,7 @@ from hub.core.agent.events import SessionStopped
 from hub.core.agent.slash_commands import Command, UseTool
 from hub.core.errors import HubError
 from hub.core.hub import Hub
+from hub.core.policy.revocation import AccessEnded
 from hub.core.store.retention import RetentionClock
 from hub.features.nodes.service import Nodes
 from hub.features.runtime.process_store import ProcessStore
@@ -59,6 +60,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.policy.switched_off.append(switched_off)
     hub.commands.add(Command("run", STRINGS["help.run"], _run, usage="COMMAND"))
     hub.events.subscribe(SessionStopped, lambda stopped: jobs.stop_session(stopped.session))
+    hub.events.subscribe(AccessEnded, lambda ended: jobs.stop_for(ended.holder))
     hub.agent.background_work.append(jobs.running_for)
     hub.tasks.spawn(journal.report_cut_off())
     hub.tasks.spawn(_remove_unused(settings.sandboxes, hub.retention))
