@@ -21,7 +21,7 @@ from tools.events import Topics
 from tools.home.house import ChangeRequested
 from tools.short_form import Argument, ShortForm, one_of
 from tools.web.addresses import AddressRule, web_url
-from tools.web.http import OverLimit, guarded_request
+from tools.web.http import BrokenOff, OverLimit, guarded_request
 
 SHORTEST_SECRET = 16
 MAX_REPLY = 4000
@@ -149,6 +149,11 @@ async def _call_out(args: Webhook, call: Call, addresses: AddressRule, events: T
         )
     except OverLimit as error:
         raise Unconfirmed(f"{error} The request may have taken effect.", error.code) from None
+    except BrokenOff:
+        raise Unconfirmed(
+            f"{url.hostname} gave no whole answer. The request may have taken effect, so check"
+            " before repeating it."
+        ) from None
     # Reading what a site says is what `fetch` is for, so its denial holds here too.
     answer = reply.body.decode(errors="replace")[:MAX_REPLY] if "fetch" in call.allowed else ""
     text = f"{url.hostname} answered {reply.status}."

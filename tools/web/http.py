@@ -35,6 +35,10 @@ class OverLimit(ToolError):
     """Its code is "timeout", "too_large" or "redirects", so a caller can name its own setting."""
 
 
+class BrokenOff(ToolError):
+    """The server was reached, and gave no whole answer."""
+
+
 @cache
 def _prepare() -> ssl.SSLContext:
     """Runs in a thread: the imports and the certificate store take a while to load."""
@@ -87,7 +91,9 @@ async def guarded_request(
         zlib.error,
     ) as error:
         cause = str(error) or type(error).__name__
-        raise ToolError(f"The request failed: {cause}. Check the address, or try later.") from None
+        broken = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError, zlib.error)
+        kind = BrokenOff if isinstance(error, broken) else ToolError
+        raise kind(f"The request failed: {cause}. Check the address, or try later.") from None
     raise OverLimit(f"The address redirects more than {max_redirects} times.", "redirects")
 
 
@@ -139,5 +145,5 @@ async def _read(response: httpx.Response, max_bytes: int) -> bytes:
         if max(len(body), response.num_bytes_downloaded) > max_bytes:
             raise too_large
     if packed and response.num_bytes_downloaded and not unpacker.eof:
-        raise ToolError("The answer was cut off before its end. Try again.")
+        raise BrokenOff("The answer was cut off before its end. Try again.")
     return bytes(body)

@@ -216,6 +216,20 @@ async def test_a_webhook_call_whose_answer_cannot_be_read_is_unknown(start_hub, 
     assert [call["state"] for call in reversed(calls)] == ["done", "failed", "unknown"]
 
 
+async def test_a_webhook_call_is_unknown_if_the_server_hangs_up_on_it(start_hub):
+    async def hang_up(reader, writer):
+        await reader.readuntil(b"{}")
+        writer.close()
+
+    hub = await start_hub(tools={"web": {"allowHosts": ["127.0.0.1"]}})
+    async with await asyncio.start_server(hang_up, "127.0.0.1") as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
+        heard = await hub.call("webhook", action="call", url=url)
+    unheard = await hub.call("webhook", action="call", url=url)
+
+    assert (heard.error["state"], unheard.error["state"]) == ("unknown", "failed")
+
+
 async def test_a_job_delivers_to_an_allowed_url(start_hub, receiver):
     hub = await start_hub(tools={"web": {"allowHosts": ["127.0.0.1"]}})
     await add(hub, "cron", name="ping", every="1d", text='Say "hi"', to=receiver.url)
