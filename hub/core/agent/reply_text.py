@@ -32,6 +32,7 @@ _ONLY_A_LABEL = re.compile(
 _SENTENCE_BEGINS = re.compile(r"(?:\A|[\n.!?。！？])[ \t#>-]*\Z")
 _LINE_ENDS = re.compile(r"[^\w\n]{0,8}(?:\n|\Z)")
 _IS_EXPLAINED = re.compile(r" (?:is|means|tells|token|and|or)\b| ?(?:是|表示|和)")
+_IS_NAMED = re.compile(r"(?:\b(?:to|from|into|called|named) |(?:给|叫|名为) ?)\Z", re.I)
 _GAP = re.compile(r"[ \t]*(?:[-—:：,，][ \t]*)?")
 _STARTS = "|".join(
     token[:length].replace("_", r"(?:\\_?|[ _-])?")
@@ -88,4 +89,6 @@ def _is_meant(token: re.Match[str], since: int) -> bool:
         return bool(begins and ends)
     if begins:
         return not _IS_EXPLAINED.match(text, token.end())
+    if _IS_NAMED.search(text[since : token.start()]):  # The sentence needs it as its last word.
+        return False
     return bool(ends) and not set(token["dress"]) & set("`\"'“「")

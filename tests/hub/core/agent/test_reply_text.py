@@ -66,6 +66,9 @@ QUOTED = [
     "No reply came from no_reply@example.org",
     "No reply.",
     "Set NO_REPLY_ADDRESS",
+    "Send mail to NO_REPLY",
+    "It came from **NO_REPLY**.",
+    "把邮件发给NO_REPLY",
     "So:\n```\nmode = NO_REPLY\n```",
 ]
 SILENT = [
