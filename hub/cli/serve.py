@@ -1,10 +1,10 @@
 """Starting the hub."""
 
-import gc
 from typing import Annotated
 
 import typer
 
+from hub.cli.launch import run_hub
 from hub.core.cli_support.common import ConfigOption
 from hub.core.errors import HubError
 from hub.core.home import Home
@@ -24,14 +24,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the hub. The first start creates its config, keys and database."""
-    # Start-up makes many objects and little garbage; `foreground` turns collection back on.
-    gc.disable()
-    import asyncio
-
-    from hub.cli import foreground
-
-    config = config and config.expanduser().absolute()
-    asyncio.run(foreground.serve(Home.locate(), config, new_database=new_database))
+    run_hub(config, new_database=new_database)
 
 
 @app.command()
