@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hub.core.known_providers import LOCAL_KINDS
 from hub.core.providers.catalog import Model
-from hub.core.providers.request import Answer, ErrorKind, ModelError
+from hub.core.providers.request import Answer, ErrorKind, ModelError, SetupError
 
 _TOO_LONG = re.compile(
     r"context.{0,20}(length|window|size)|(prompt|input|length) (is )?too long"
@@ -47,11 +47,11 @@ def refused(
         return ModelError(f"{said} Its credit or quota is used up; check the account.", "lasting")
     if status in (401, 403) or _BAD_KEY.search(reason):
         advice = f"Check its API key ({setting}.apiKey, or the .env file)."
-        return ModelError(f"{said} {advice}", "lasting")
+        return SetupError(said, advice, "key")
     if _NO_TOOLS.search(reason):
         return ModelError(said, "no_tools")
     if status == 404:
-        return ModelError(f"{said} Check the model's name and {setting}.baseUrl.", "lasting")
+        return SetupError(said, f"Check the model's name and {setting}.baseUrl.", "not_found")
     if status != 429 and _TOO_LONG.search(reason):
         return ModelError(f"{said} {_overflow_advice(model)}", "too_long")
     busy = status is None or status in (408, 409, 429) or (status >= 500 and "image" not in reason)
@@ -62,10 +62,10 @@ def refused(
 
 
 def unreachable(model: Model, error: Exception) -> ModelError:
-    return ModelError(
-        f"{model.ref} gave no usable answer at {model.endpoint.base_url} ({error}). "
+    return SetupError(
+        f"{model.ref} gave no usable answer at {model.endpoint.base_url} ({error}).",
         f"Check that it runs, and models.providers.{model.endpoint.provider}.baseUrl.",
-        "passing",
+        "unreachable",
     )
 
 

@@ -74,6 +74,17 @@ class ModelError(HubError):
         """What the server sent before it ended a reply early."""
 
 
+class SetupError(ModelError):
+    """A failure that a setting may mend. A form gives its own advice, which names no config key."""
+
+    def __init__(
+        self, said: str, advice: str, cause: Literal["key", "not_found", "unreachable"]
+    ) -> None:
+        super().__init__(f"{said} {advice}", "passing" if cause == "unreachable" else "lasting")
+        self.said = said
+        self.cause = cause
+
+
 def reply_message(model: Model, answer: Answer, text: str, calls: Sequence[ToolCall]) -> Message:
     """An answer as it is stored. `text` and `calls` are what the hub made of it."""
     unplaced = list(calls)

@@ -21,14 +21,20 @@ from hub.core.known_providers import KNOWN_PROVIDERS
 from hub.core.providers.catalog import Catalog
 from hub.core.providers.discovery import model_names
 from hub.core.providers.endpoint import entry_name
+from hub.core.providers.request import SetupError
 from hub.core.tasks import Tasks
 from hub.features.config_editor import config_file
 from hub.features.config_editor.json5_edit import KeyPath
 from hub.features.control_page.auth import PageAuth, language_of
 from hub.features.model_check.trial import Trial, sees_pictures, try_model
-from tools.translation import Strings, Text
+from tools.translation import Language, Strings, Text
 
 STRINGS = Strings(__file__)
+_ADVICE = {
+    "key": STRINGS["test.key"],
+    "not_found": STRINGS["test.not_found"],
+    "unreachable": STRINGS["test.unreachable"],
+}
 
 
 class ModelForm(Body):
@@ -85,12 +91,13 @@ class ModelChooser:
 
     async def _choose(self, request: Request) -> Response:
         form = await ModelForm.read(request)
+        language = language_of(request)
         if not form.model:
-            raise HubError(STRINGS["form.model"].render(language_of(request)))
+            raise HubError(STRINGS["form.model"].render(language))
         async with self._saving:
             self._stop_testing()
             before = self._chosen()
-            self._testing = testing = asyncio.create_task(self._test(form))
+            self._testing = testing = asyncio.create_task(self._test(form, language))
         try:
             await asyncio.wait([testing])
         finally:
@@ -108,7 +115,7 @@ class ModelChooser:
             self._settings.refresh()
         return JSONResponse(
             {
-                "warnings": trial.warnings,
+                "warnings": trial.warnings(language),
                 "window": trial.model.window,
                 "sees": trial.model.vision or saw,
             }
@@ -127,11 +134,14 @@ class ModelChooser:
         self._settings.refresh()
         return self._settings.current.agent().settings.model
 
-    async def _test(self, form: ModelForm) -> tuple[Trial, bool]:
+    async def _test(self, form: ModelForm, language: Language) -> tuple[Trial, bool]:
         """Also whether it saw a picture, if nobody could say whether it would."""
         settings = await asyncio.to_thread(self._as_it_would_be, form)
         try:
             trial = await try_model(Catalog(settings), f"{form.provider}/{form.model}")
+        except SetupError as error:
+            advice = _ADVICE[error.cause].render(language)
+            raise HubError(f"{advice} {settings.mask(error.said)}") from None
         except HubError as error:
             raise HubError(settings.mask(str(error))) from None
         return trial, not trial.model.vision_is_known and await sees_pictures(trial.model)

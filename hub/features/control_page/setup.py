@@ -70,6 +70,7 @@ async def _state(hub: Hub, _: Request) -> Response:
                 name: _provider(hub, name) for name in (*KINDS, *config.models.providers)
             },
             "timezone": config.agents.defaults.user_timezone,
+            "timezoneInUse": config.timezone.key,
             "today": datetime.now(config.timezone).date().isoformat(),
             "defaultAgent": config.default_agent,
             "agents": agents,

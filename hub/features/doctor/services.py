@@ -32,9 +32,9 @@ async def models(subject: CheckContext) -> AsyncIterator[Finding]:
             continue
         sight = "sees pictures" if trial.model.vision else "is sent no pictures"
         about = f"{ref} has a context of {trial.model.window:,} tokens and {sight}."
-        for warning in trial.warnings:
+        for warning in trial.warnings():
             yield Finding("Model", "warn", warning)
-        if trial.warnings:
+        if trial.warnings():
             yield Finding("Model", "warn", about)
         else:
             yield Finding("Model", "ok", f"{about} It calls a tool and takes its result.")

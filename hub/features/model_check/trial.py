@@ -16,10 +16,12 @@ from hub.core.providers.catalog import Catalog, Model
 from hub.core.providers.request import Answer, ModelError, Request, reply_message
 from hub.core.store.sessions import Message
 from tools.contract import File
+from tools.translation import Language, Strings
 
 if TYPE_CHECKING:
     from hub.core.providers.connection import Connection
 
+STRINGS = Strings(__file__)
 SMALLEST_WINDOW = 4096
 _SECONDS = 120
 _PING = ToolSchema(
@@ -39,27 +41,26 @@ _REQUEST = Request(
 @dataclass(frozen=True)
 class Trial:
     model: Model
-    warnings: list[str]
-    """What will hold the model back."""
+    calls_tools: bool
+
+    def warnings(self, language: Language = "en") -> list[str]:
+        """What will hold the model back."""
+        model, warnings = self.model, []
+        if not self.calls_tools:
+            warnings.append(STRINGS["no_tools"].render(language, model=model.ref))
+        if model.window < SMALLEST_WINDOW:
+            small = STRINGS["small_window"].render(
+                language, model=model.ref, has=f"{model.window:,}", needs=f"{SMALLEST_WINDOW:,}"
+            )
+            warnings.append(f"{small} {model.how_to_widen}")
+        return warnings
 
 
 async def try_model(catalog: Catalog, ref: str) -> Trial:
     """Raises HubError if the model does not answer, or fails once it has a tool's result."""
     model = await catalog.look_up(ref)
     async with _connected(model) as connection:
-        calls_tools = await _round_trip(connection, model)
-    warnings = []
-    if not calls_tools:
-        warnings.append(
-            f"{ref} answered but did not call a tool, so it may only be able to chat. "
-            "Choose a model that supports tools."
-        )
-    if model.window < SMALLEST_WINDOW:
-        warnings.append(
-            f"{ref} has a context of {model.window:,} tokens, and needs {SMALLEST_WINDOW:,} or "
-            f"more. {model.how_to_widen}"
-        )
-    return Trial(model, warnings)
+        return Trial(model, await _round_trip(connection, model))
 
 
 async def sees_pictures(model: Model) -> bool:

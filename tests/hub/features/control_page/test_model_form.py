@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.support.model import Fail, call
 from tests.support.pages import go, say
-from tests.support.programs import eventually
+from tests.support.programs import eventually, free_port
 
 PING = call("ping", word="hello")
 
@@ -117,3 +117,48 @@ async def test_a_bad_address_or_name_is_answered_with_what_to_type(start_hub, pa
 
     message = reply.json()["error"]["message"]
     assert reply.status_code == 400 and advice in message and "请" in message
+
+
+async def test_a_failed_test_gives_advice_about_the_form_and_not_the_config(start_hub, model):
+    hub = await start_hub()
+    hub.http.headers["Accept-Language"] = "zh"
+    model.script(Fail(401, "bad key"), Fail(404, "no such model"), "I only chat.")
+
+    key, name = await choose(hub, "a"), await choose(hub, "a")
+    away = await choose(hub, "a", baseUrl=f"http://127.0.0.1:{free_port()}/v1")
+
+    assert "请重新复制" in key.text and "bad key" in key.text
+    assert "请检查模型名称" in name.text and "请确认服务正在运行" in away.text
+    assert "models.providers" not in key.text + name.text + away.text
+    assert "没有调用工具" in (await choose(hub, "a")).json()["warnings"][0]
+
+
+async def test_settings_show_what_is_in_use_wherever_it_was_chosen(start_hub, model, open_page):
+    hub = await start_hub()
+    page = await open_page(hub, "settings", timezone_id="Pacific/Fiji")
+    own_zone = hub.core.settings.current.timezone.key
+    await expect(page.get_by_text(f"its own computer's: {own_zone}")).to_be_visible()
+    await page.get_by_role("combobox", name="Model", exact=True).fill("first")
+    await page.get_by_role("button", name="Test and save").dblclick()
+    await expect(page.get_by_text("In use: test/first")).to_be_visible()
+    await expect(page.get_by_text("The model answered. Saved.")).to_be_visible()
+
+    await choose(hub, "second")
+    await hub.http.post("/api/page/timezone", json={"timezone": "Europe/Kyiv"})
+
+    await expect(page.get_by_text("In use: test/second")).to_be_visible()
+    await expect(page.get_by_text("In use: Europe/Kyiv")).to_be_visible()
+    await expect(page.get_by_text("The model answered. Saved.")).to_have_count(0)
+
+    left = asyncio.Event()
+
+    async def fail_late(request):
+        await left.wait()
+        return Fail(401)
+
+    model.script(fail_late)
+    await page.get_by_role("button", name="Test and save").click()
+    await page.get_by_role("link", name="Devices").click()
+    await page.get_by_text("No devices yet").wait_for()
+    left.set()
+    await expect(page.locator(".toast")).to_contain_text("The model was not saved.")

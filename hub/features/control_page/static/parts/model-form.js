@@ -1,7 +1,7 @@
-import { api } from "../lib/api.js";
+import { api, watch } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { badge, button, field, form, select } from "../lib/ui.js";
+import { badge, button, field, form, select, toast } from "../lib/ui.js";
 
 const HOSTED = [
   ["anthropic", "Anthropic (Claude)"],
@@ -36,7 +36,7 @@ const CANCELLED = 409;
 const isIn = (providers, name) => providers.some(([known]) => known === name);
 
 /** Tests a model with real requests, and saves it only if it answers. */
-export function modelForm(hub, onSaved) {
+export function modelForm(hub, onSaved, signal) {
   const [current, ...rest] = (hub.model ?? "anthropic/").split("/");
   const known = [...HOSTED, ...SELF_HOSTED];
   const own = [...new Set([current, ...Object.keys(hub.providers)])].filter((name) => !isIn(known, name));
@@ -51,6 +51,7 @@ export function modelForm(hub, onSaved) {
   const key = field(t("api_key"), apiKey);
   const result = h(".stack", { role: "status" });
   let testing = false;
+  let reported; // The model that `result` calls saved.
 
   const choice = () => {
     const url = account.hidden ? baseUrl.value : region.value;
@@ -88,6 +89,7 @@ export function modelForm(hub, onSaved) {
   const cancel = () => api("/api/page/model/cancel", {});
   const submit = async () => {
     testing = true;
+    reported = undefined;
     fill(result, h(".row.muted", {}, h(".spinner"), t("asking_the_model"), button(t("cancel"), cancel)));
     try {
       const { warnings, window, sees } = await api("/api/page/model", { ...choice(), model: model.value.trim() });
@@ -96,11 +98,15 @@ export function modelForm(hub, onSaved) {
         sees ? t("it_can_see_pictures") : t("it_cannot_see_pictures"),
       ];
       fill(result, h("p", {}, badge(t("the_model_answered_saved"), "good")), [notes.join(" "), ...warnings].map((text) => h("p.small", {}, text)));
+      // A slow test may end after the person has gone to another view.
+      if (signal.aborted) toast([t("the_model_answered_saved"), ...warnings].join(" "));
       await onSaved(warnings, sees);
+      reported = hub.model;
     } catch (error) {
       fill(result);
-      if (error.status !== CANCELLED) throw error;
-      fill(result, h("p.muted", {}, t("model_test_cancelled")));
+      if (error.status === CANCELLED) fill(result, h("p.muted", {}, t("model_test_cancelled")));
+      else if (signal.aborted) toast(t("model_not_saved", { why: error.message }));
+      else throw error;
     } finally {
       testing = false;
     }
@@ -113,5 +119,7 @@ export function modelForm(hub, onSaved) {
     else if (!result.querySelector(".spinner")) fill(result);
     testing = false;
   });
+  // Nor is "Saved" true once another model has been chosen elsewhere.
+  watch(async () => hub.model, (now) => reported && now !== reported && fill(result), signal, 500);
   return element;
 }

@@ -54,14 +54,23 @@ function browsers(signal) {
   return [list, h(".row", {}, button(t("sign_in_another_browser"), invite, { symbol: "plus" }))];
 }
 
+/** A form shows what may be saved. This shows what the hub uses, wherever that was changed. */
+function inUse(describe, signal) {
+  const line = h("p");
+  watch(async () => describe(), (text) => (line.textContent = text), signal, 500);
+  return line;
+}
+
 export function settings({ hub, refreshHub, signal }) {
+  const model = () => (hub.model ? t("in_use_value", { value: hub.model }) : t("no_model_in_use"));
+  const zone = () => (hub.timezone ? t("in_use_value", { value: hub.timezone }) : t("zone_not_set", { value: hub.timezoneInUse }));
   return h(
     ".view.narrow",
     {},
     heading(t("settings"), t("other_settings", { path: hub.configPath })),
     section(t("appearance"), appearance()),
-    section(t("model"), modelForm(hub, refreshHub)),
-    section(t("time_zone"), timezoneForm(hub, () => refreshHub().then(() => toast(t("saved"))))),
+    section(t("model"), inUse(model, signal), modelForm(hub, refreshHub, signal)),
+    section(t("time_zone"), inUse(zone, signal), timezoneForm(hub, () => refreshHub().then(() => toast(t("saved"))))),
     section(t("signed_in_browsers"), browsers(signal)),
     h("p.small.muted", {}, `nodehub ${hub.version} · `, h("a", { href: "#/start" }, t("get_started"))),
   );

@@ -34,7 +34,7 @@ export function start({ hub, refreshHub, signal }) {
       await refreshHub();
       model.done(sees ? hub.model : t("model_cannot_see_pictures", hub));
       if (!warnings.length) zone.open();
-    }),
+    }, signal),
   );
   const zone = step(2, t("confirm_the_time_zone"), () =>
     timezoneForm(hub, async () => {
