@@ -38,6 +38,8 @@ class NodeInfo(Record):
     commands: tuple[str, ...] = ()
     withheld: dict[str, str] = Field(default_factory=dict)
     """Why a command is not offered."""
+    withheld_codes: dict[str, str] = Field(default_factory=dict)
+    """The error code of each reason that the node itself gave."""
     always_on: bool = False
     watching: bool = False
     last_seen: float | None = None

@@ -65,6 +65,7 @@ class Peer:
             shell=declared.shell or None,
             commands=declared.commands,
             withheld={command: why.message for command, why in declared.withheld.items()},
+            withheld_codes={command: why.code for command, why in declared.withheld.items()},
             shares=declared.shares,
             always_on=self.always_on,
             watching=self.readings.get("watching") is True,

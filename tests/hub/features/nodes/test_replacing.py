@@ -44,7 +44,7 @@ async def test_the_page_offers_the_replacement_and_says_why_there_is_no_camera(
     new = await pair_again(hub, pair_node)
     page = await open_page(hub, "devices", **PHONE)
 
-    await page.get_by_text("Camera not available: This node's owner switched that off").wait_for()
+    await page.get_by_text("Camera not available: The node's owner switched it off").wait_for()
     assert "desk offers no camera: This node's owner" in (await hub.cli("nodes")).out
     await page.get_by_role("button", name="Replace").click()
     await page.get_by_role("dialog").get_by_role("button", name="Replace").click()

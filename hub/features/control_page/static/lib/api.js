@@ -4,6 +4,8 @@ import { language, t } from "./i18n.js";
 export const SIGNED_OUT = "signed-out";
 const RETRY_MS = 1500;
 const STUCK_MS = 10_000;
+// What a person can get wrong in the forms for devices.
+const REFUSALS = { BAD_NAME: t("bad_name"), NAME_TAKEN: t("name_taken"), BAD_CODE: t("bad_code"), CODE_USED: t("code_used") };
 
 export async function request(path, { body, method = body ? "POST" : "GET", signal } = {}) {
   const headers = { "Accept-Language": language };
@@ -20,7 +22,7 @@ export async function request(path, { body, method = body ? "POST" : "GET", sign
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   const answer = await response.json().catch(() => ({}));
   // A request that is cut off as the hub stops gets a bare 500, from the server or a proxy.
-  const message = answer.error?.message ?? (response.status >= 500 ? t("hub_broke_off", response) : t("hub_error", response));
+  const message = REFUSALS[answer.error?.type] ?? answer.error?.message ?? (response.status >= 500 ? t("hub_broke_off", response) : t("hub_error", response));
   throw Object.assign(new Error(message), { status: response.status });
 }
 

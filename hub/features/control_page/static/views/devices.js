@@ -68,9 +68,23 @@ function replacementOffer(node, refresh) {
   ];
 }
 
-/** Why a device lacks an ability, in its own words. People miss the camera first, so that is not folded away. */
-function reasons({ withheld }) {
-  const line = (command) => h("p.small.muted", {}, t("ability_missing", { ability: ABILITIES[command], reason: withheld[command] }));
+/** A node gives its reasons in English, so they are told by their codes. Where a code says too little, its words follow. */
+function reason({ kind, withheld, withheldCodes }, command) {
+  const [code, words] = [withheldCodes[command], withheld[command]];
+  if (!code) return t("withheld_by_hub");
+  if (kind === "phone") {
+    if (code.endsWith("_DISABLED")) return t("withheld_by_switch");
+    return code.endsWith("_PERMISSION_REQUIRED") ? t("withheld_by_browser") : t("withheld_in_a_page");
+  }
+  if (code.endsWith("_DISABLED") && code !== "FILES_DISABLED") return t("withheld_by_option");
+  if (code === "CAMERA_UNAVAILABLE") return t("withheld_no_camera", { words });
+  return code.endsWith("_UNAVAILABLE") ? t("withheld_missing", { words }) : t("withheld_not_allowed", { words });
+}
+
+/** Why a device lacks an ability. People miss the camera first, so that is not folded away. */
+function reasons(node) {
+  const { withheld } = node;
+  const line = (command) => h("p.small.muted", {}, t("ability_missing", { ability: ABILITIES[command], reason: reason(node, command) }));
   const others = Object.keys(ABILITIES).filter((command) => withheld[command] && command !== "camera.snap");
   return [
     withheld["camera.snap"] && line("camera.snap"),

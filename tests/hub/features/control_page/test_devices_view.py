@@ -1,0 +1,53 @@
+from playwright.async_api import expect
+
+from tests.support.nodes import listed
+from tests.support.pages import PHONE
+from tests.support.phone import pairing_link
+
+
+async def test_reasons_and_advice_about_devices_are_in_the_pages_language(
+    start_hub, pair_node, open_page
+):
+    hub = await start_hub(gateway={"nodes": {"commands": {"deny": ["camera.*"]}}})
+    await pair_node(hub, "desk", cameras=[])
+    await pair_node(hub, "nas", deny=["camera"])
+    await pair_node(hub, "hall")
+    page = await open_page(hub, "devices", **PHONE, locale="zh-CN")
+
+    for name, reason in (("nas", "用 --deny 关闭"), ("hall", "中枢的配置项")):
+        await expect(page.get_by_role("region", name=name)).to_contain_text(reason)
+    desk = page.get_by_role("region", name="desk")
+    if "camera.snap" in (await listed(hub))["desk"]["withheldCodes"]:  # A laptop has a webcam.
+        await expect(desk).to_contain_text("摄像头不可用：没有找到摄像头")
+
+    await desk.get_by_role("button", name="重命名").click()
+    box = page.get_by_role("dialog")
+    for name, advice in (("NAS", "请换一个"), (" ", "1 到 64 个可见字符")):
+        await box.get_by_role("textbox").fill(name)
+        await box.get_by_role("textbox").press("Enter")
+        await expect(box.get_by_role("alert")).to_contain_text(advice)
+    await page.keyboard.press("Escape")
+    await page.get_by_role("button", name="输入配对码").click()
+    await box.get_by_role("textbox").fill("abc")
+    await box.get_by_role("textbox").press("Enter")
+    await expect(box.get_by_role("alert")).to_contain_text("16 位字母和数字")
+
+
+async def test_a_phone_paired_under_a_known_name_can_replace_the_earlier_device(
+    start_hub, pair_node, open_phone, open_page
+):
+    hub = await start_hub()
+    earlier = (await pair_node(hub, "desk")).id
+    phone = await open_phone(await pairing_link(hub))
+    await phone.pair("desk")
+    await phone.shows("desk 2")
+    await phone.page.get_by_role("switch").first.uncheck()
+    page = await open_page(hub, "devices")
+    await expect(page.get_by_role("region", name="desk 2")).to_contain_text("Its switch is off")
+
+    await page.get_by_role("button", name="Replace").click()
+    await page.get_by_role("dialog").get_by_role("button", name="Replace").dblclick()
+
+    await expect(phone.page.locator("#node-name")).to_have_text("desk")
+    await expect(page.locator("main h3")).to_have_text(["desk"])
+    assert (await listed(hub))["desk"]["id"] != earlier
