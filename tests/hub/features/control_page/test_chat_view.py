@@ -79,6 +79,29 @@ async def test_a_reply_shows_before_the_model_has_finished(start_hub, model, ope
     await expect(page.locator(".prose")).to_have_count(1)
 
 
+async def test_a_reply_is_drawn_once_when_its_stream_is_late_or_begins_again(start_hub, open_page):
+    page = await open_page(await start_hub())
+
+    drawn = await page.evaluate("""async () => {
+        const { Feed } = await import("/page/parts/feed.js");
+        const feed = new Feed({ above: [] });
+        const count = () => feed.element.querySelectorAll(".prose").length;
+        feed.stream(1, "Made");
+        feed.completeDraft();
+        feed.stream(1, "Made it");
+        const reconnected = count();
+        const reply = { kind: "reply", key: "message:1", turn: 1, text: "Made it.", files: [] };
+        feed.show([reply], { replaces: feed.completeDrafts });
+        const overtaken = count();
+        feed.stream(1, ".");
+        const late = count();
+        feed.stream(2, "Made it.");
+        return { reconnected, overtaken, late, withNextTurn: count() };
+    }""")
+
+    assert drawn == {"reconnected": 1, "overtaken": 1, "late": 1, "withNextTurn": 2}
+
+
 async def test_an_approval_outlasts_a_restart_and_is_remembered_and_revoked(
     start_hub, model, open_page
 ):

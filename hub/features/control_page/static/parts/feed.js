@@ -111,11 +111,18 @@ export class Feed {
     return h(`.message.stack.${item.kind}`, {}, words, files, mark);
   }
 
+  /** A load can overtake the stream, and a stream that reconnects begins its text again. */
+  #isRepeated(draft) {
+    const later = this.#drafts.slice(this.#drafts.indexOf(draft) + 1);
+    const stored = this.#items.filter(({ kind }) => kind === "reply");
+    return [...later, ...stored].some(({ turn, text }) => turn === draft.turn && text.trim().startsWith(draft.text.trim()));
+  }
+
   /** Moves only what is out of place, so that focus, selection and open details stay. */
   #arrange() {
     const drawn = (queued) =>
       this.#items.filter(({ at }) => (at === Infinity) === queued).map(({ key }) => this.#drawn.get(key));
-    const live = [...this.#drafts.map(({ element }) => element), this.#working];
+    const live = [...this.#drafts.filter((draft) => !this.#isRepeated(draft)).map(({ element }) => element), this.#working];
     const wanted = new Set([...drawn(false), ...live, ...drawn(true)]);
     for (const child of [...this.#list.children]) if (!wanted.has(child)) child.remove();
     let next = this.#list.firstChild;

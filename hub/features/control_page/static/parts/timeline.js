@@ -17,7 +17,7 @@ function fromTranscript(entries, replies, stopped, waiting) {
     // The delivered reply stands for the model's last words: it may add a remark to them.
     const repeated = !entry.calls.length && replies.get(turn)?.text;
     const mark = !entry.calls.length && stopped.has(turn) && "cut_short";
-    const words = text && !repeated ? [{ kind: "reply", key: `${key}:${mark}`, at, text, files, mark }] : [];
+    const words = text && !repeated ? [{ kind: "reply", key: `${key}:${mark}`, at, turn, text, files, mark }] : [];
     return [...words, ...entry.calls.map((call) => toolCall(call, at, results.get(call.call), waiting))];
   });
 }
