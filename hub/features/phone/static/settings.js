@@ -40,6 +40,8 @@ export function changed() {
 }
 
 export function change(values) {
-  localStorage.setItem(KEY, JSON.stringify(Object.assign(settings, values)));
+  // Another tab may have stored more since this one loaded, such as a notice.
+  localStorage.setItem(KEY, JSON.stringify({ ...settings, ...stored(), ...values }));
+  Object.assign(settings, values);
   changed();
 }

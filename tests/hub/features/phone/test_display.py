@@ -68,3 +68,36 @@ async def test_notices_keep_the_time_sent_and_none_vanishes_and_a_new_name_shows
     assert len(times) == 21 and all(f" {minute}" in shown for shown in times)
     await phone.page.get_by_text("Clear all 21").click()
     assert await phone.page.locator("#notices article").count() == 0
+
+
+async def test_a_tab_that_stood_down_erases_no_notice_or_switch(hub, phone):
+    await hub.call("node_notify", title="First")
+    older = phone.page
+    await phone.new_tab(older.url)
+    await phone.connected()
+    await hub.call("node_notify", title="Second")
+    await phone.page.get_by_role("switch").first.uncheck()
+
+    await older.locator("#language").click()
+    await phone.reload()
+
+    await expect(phone.page.locator("#notices strong")).to_have_text(["Second", "First"])
+    await expect(phone.page.get_by_role("switch").first).not_to_be_checked()
+    await expect(older.get_by_text("First")).to_be_hidden()
+    await phone.page.locator("#language").click()
+    await phone.shows("Clear all 2")
+
+
+async def test_a_double_tap_reaches_nothing_that_its_first_tap_uncovered(hub, phone):
+    microphone = phone.page.get_by_role("switch").nth(1)
+    place = await microphone.bounding_box()
+    await phone.page.evaluate("import('/phone/settings.js').then(s => s.change({ black: true }))")
+
+    await phone.page.mouse.dblclick(place["x"] + 9, place["y"] + 9)
+
+    await expect(phone.page.locator("#black")).to_be_hidden()
+    assert not await microphone.is_checked()
+    for title in ("First", "Second"):
+        await hub.call("node_notify", title=title)
+    await phone.page.get_by_role("button", name="Dismiss").last.dblclick()
+    await expect(phone.page.locator("#notices strong")).to_have_text(["Second"])

@@ -4,20 +4,18 @@ import { isOpen } from "../device/lens.js";
 import { state } from "../device/motion.js";
 import { change, settings } from "../settings.js";
 import { renderCanvas } from "./canvas-frame.js";
-import { say, when, write } from "./words.js";
+import { language, say, when, write } from "./words.js";
 
 const $ = (selector) => document.querySelector(selector);
 
-let shownNotices;
+let shownNotices, shownLanguage;
 
 function noticeCard(notice) {
   const card = $("#notice").content.firstElementChild.cloneNode(true);
   card.querySelector("strong").textContent = notice.title;
   card.querySelector("p").textContent = notice.body;
   card.querySelector("time").textContent = when(notice.at);
-  // The second tap of a double one would land on the next notice, which is still unread.
-  card.querySelector("button").onclick = ({ detail }) =>
-    detail > 1 || change({ notices: settings.notices.filter((other) => other !== notice) });
+  card.querySelector("button").onclick = () => change({ notices: settings.notices.filter((other) => other !== notice) });
   return card;
 }
 
@@ -35,11 +33,23 @@ export function renderOverlays(serving) {
   document.body.classList.toggle("watching", state.watching);
   $("#camera-sign").hidden = !isOpen();
   write($("#camera-sign strong"), say(state.motion ? "moving" : state.watching ? "watching" : "cameraOn"));
-  if (shownNotices !== settings.notices) {
-    shownNotices = settings.notices;
+  // A tab that has stood down no longer knows which notices there are.
+  $("#notices").hidden = !serving;
+  if (shownNotices !== settings.notices || shownLanguage !== language()) {
+    [shownNotices, shownLanguage] = [settings.notices, language()];
     $("#notices").replaceChildren(...(shownNotices.length > 1 ? [dismissAll(shownNotices)] : []), ...shownNotices.map(noticeCard));
   }
 }
+
+// The second tap of a double one would land on what the first uncovered: a switch, or an unread notice.
+let tapped;
+function ignoreStrayTap(event) {
+  if (event.detail <= 1) tapped = event.target;
+  if (event.target === tapped) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+window.addEventListener("click", ignoreStrayTap, true);
 
 $("#go-black").onclick = () => {
   change({ black: true });
