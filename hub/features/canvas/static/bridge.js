@@ -16,7 +16,16 @@
       return { ok: false, value: String(error).slice(0, 1000) };
     }
   }
-  window.nodehub = { send: (action, data) => tell({ tap: { action: String(action), data } }), run };
+
+  // Whether the content's own handler has already reported the gesture that is being handled.
+  let reported = false;
+
+  function send(action, data) {
+    reported = true;
+    setTimeout(() => (reported = false));
+    tell({ tap: { action: String(action), data } });
+  }
+  window.nodehub = { send, run };
 
   // Edits. The viewer keeps them until they are sent, and hands them to the next content.
 
@@ -79,15 +88,27 @@
 
   // Taps. `fields` names the edits that a tap carries.
 
-  const report = (tap, fields = []) => tell({ tap, fields: keysOf(fields) });
+  const report = (tap, fields = []) => reported || tell({ tap, fields: keysOf(fields) });
 
-  const nameOf = (element) =>
-    element.dataset.action || element.textContent.trim().slice(0, 100) || element.ariaLabel || element.value || element.id;
+  const labelOf = (element) =>
+    element.textContent.trim().slice(0, 100) || element.ariaLabel || element.value || element.id || element.title;
+  const nameOf = (element) => element.dataset.action || labelOf(element);
+
+  /** Whether only its label tells this button from another. */
+  function hasTwin(button) {
+    const said = (element) => JSON.stringify([element.dataset.action, element.getAttribute("value"), dataAround(element)]);
+    const isTwin = (other) => other !== button && other.dataset.action === button.dataset.action && said(other) === said(button);
+    return [...document.querySelectorAll("[data-action]:not(form)")].some(isTwin);
+  }
 
   function dataOf(element) {
     const { action, ...data } = element?.dataset ?? {};
     return data;
   }
+
+  /** With that of the row or card that it stands in, which often says what a button is about. */
+  const dataAround = (element) =>
+    element && element !== document.body ? { ...dataAround(element.parentElement), ...dataOf(element) } : {};
 
   function valueOf(field) {
     if (field.multiple && field.options) return chosenIn(field);
@@ -110,6 +131,16 @@
     return data;
   }
 
+  // If the first click of a double one takes its row away, the second would land on the next row.
+  let clicked;
+  addEventListener("click", (event) => {
+    const control = event.target.closest?.("[data-action]:not(form), button");
+    if (event.detail <= 1) clicked = control;
+    if (!control?.closest("[data-action]") || control === clicked) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
+
   addEventListener("click", (event) => {
     const target = event.target.closest?.(`[data-action]:not(form), button, [type=button], a[href], ${FIELDS}`);
     if (!target || !event.isTrusted || (target.form && ["submit", "image", "reset"].includes(target.type))) return;
@@ -121,10 +152,10 @@
     // A button with a handler of its own is the page's business, unless it names an action.
     if (target.onclick && !target.dataset.action) return;
     if (/^(https?|mailto|tel):/i.test(link) && !target.dataset.action) return tell({ open: link });
-    const data = { ...dataOf(target.form), ...dataOf(target), ...(target.form && formValues(target.form)) };
+    const data = { ...dataOf(target.form), ...dataAround(target), ...(target.form && formValues(target.form)) };
     if (link) data.href = link;
     if (target.matches("button[value]")) data[target.name || "value"] = target.value;
-    report({ action: nameOf(target) || "tap", data }, target.form?.elements);
+    report({ action: nameOf(target) || "tap", ...(hasTwin(target) && { button: labelOf(target) }), data }, target.form?.elements);
   });
 
   const settling = new WeakMap();
@@ -133,14 +164,14 @@
     const control = field.closest?.("[data-action]:not(form)");
     if (!control || !isTrusted || !field.matches(FIELDS)) return;
     const option = field.multiple ? null : field.selectedOptions?.[0];
-    const data = { ...dataOf(control), ...dataOf(field), ...dataOf(option), value: valueOf(field) };
+    const data = { ...dataAround(field), ...dataOf(option), value: valueOf(field) };
     if (field.name) data.name ??= field.name;
     if (field.type === "checkbox") data.checked = field.checked;
-    const send = () => report({ action: control.dataset.action, data }, [field]);
-    if (!["range", "number"].includes(field.type)) return send();
+    const tellChange = () => report({ action: control.dataset.action, data }, [field]);
+    if (reported || !["range", "number"].includes(field.type)) return tellChange();
     // Each press of an arrow key is a change, and only the last is meant.
     clearTimeout(settling.get(field));
-    settling.set(field, setTimeout(send, SETTLE_MS));
+    settling.set(field, setTimeout(tellChange, SETTLE_MS));
   });
 
   addEventListener("submit", (event) => {
@@ -148,11 +179,11 @@
     event.preventDefault();
     const { target: form, submitter } = event;
     const pressed = submitter && nameOf(submitter);
-    const data = { ...dataOf(form), ...dataOf(submitter), ...formValues(form, submitter) };
+    const data = { ...dataAround(form), ...dataAround(submitter), ...formValues(form, submitter) };
     if (submitter?.matches("button[value]:not([name])")) data.value ??= submitter.value;
     const tap = { action: form.dataset.action || pressed || "submit", data };
     const buttons = [...form.elements].filter((element) => element.type === "submit");
-    if (pressed && (buttons.length > 1 || submitter.dataset.action)) tap.button = pressed;
+    if (pressed && (buttons.length > 1 || submitter.dataset.action)) tap.button = hasTwin(submitter) ? labelOf(submitter) : pressed;
     report(tap, form.elements);
   });
 

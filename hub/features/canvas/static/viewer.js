@@ -1,23 +1,35 @@
 // Holds the link to the hub. The agent's content runs in a frame below, and never sees the token.
 const base = location.pathname.replace(/\/$/, "");
-// The hub puts the script that defines these two ahead of this one.
-const t = (key, values) => textIn(chooseLanguage(), key, values);
+// The hub puts the script that defines these two ahead of this one. A page that frames the viewer
+// gives its own language as the frame's name.
+const t = (key, values) => textIn(chooseLanguage(window.name), key, values);
 const RETRY_MS = 2000;
 const SAME_GESTURE_MS = 1500;
+const ANSWER_MS = 10_000;
+const SECOND_TRY_MS = 60_000;
 const REFUSALS = { 403: t("orphaned"), 404: t("ended"), 413: t("too_long"), 429: t("too_many") };
 
 const notice = document.getElementById("notice");
 /** What the person has entered and not yet sent, by field. */
 const drafts = new Map();
+let standing = "";
 let state, frame, started, ready, applied, fading, focused, lastTap, stream;
 
+/** What is said for a while, such as that a tap failed, covers what is said until further notice. */
 function say(content, forMs) {
-  clearTimeout(fading);
+  if (!forMs) standing = content;
+  if (!forMs && fading) return;
   notice.replaceChildren(content);
-  if (forMs) fading = setTimeout(() => say(""), forMs);
+  clearTimeout(fading);
+  const fade = () => {
+    fading = undefined;
+    say(standing);
+  };
+  if (forMs) fading = setTimeout(fade, forMs);
 }
 
-const post = (path, body) => fetch(`${base}/${path}`, { method: "POST", body: JSON.stringify(body) });
+const post = (path, body) =>
+  fetch(`${base}/${path}`, { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(ANSWER_MS) });
 
 function show(next) {
   const isSame = next.visible && next.version === state?.version;
@@ -59,12 +71,14 @@ async function sendTap(tap, fields = []) {
   const earlier = lastTap?.text === text ? lastTap : undefined;
   if (earlier && performance.now() < earlier.quietUntil) return;
   // If only the hub's answer was lost, the same id keeps a second try from acting twice.
-  const id = earlier?.failed ? earlier.id : crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const id = performance.now() < earlier?.retryUntil ? earlier.id : crypto.getRandomValues(new Uint32Array(3)).join("-");
   const mine = (lastTap = { text, id, quietUntil: Infinity });
   const carried = fields.map((key) => [key, drafts.get(key)]);
+  say(t("sending"), ANSWER_MS);
   const reply = await post("tap", { ...tap, id }).catch(() => ({}));
-  Object.assign(mine, { failed: !reply.ok, quietUntil: reply.ok ? performance.now() + SAME_GESTURE_MS : 0 });
-  if (!reply.ok) return say(REFUSALS[reply.status] ?? t("failed"), 8000);
+  const now = performance.now();
+  Object.assign(mine, reply.ok ? { quietUntil: now + SAME_GESTURE_MS } : { quietUntil: 0, retryUntil: now + SECOND_TRY_MS });
+  if (!reply.ok) return say(REFUSALS[reply.status] ?? (reply.status < 500 ? t("failed") : t("unanswered")), 8000);
   for (const [key, draft] of carried) if (drafts.get(key) === draft) drafts.delete(key);
   say(t("sent"), 2500);
 }

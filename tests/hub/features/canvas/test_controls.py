@@ -87,3 +87,50 @@ async def test_a_link_opens_but_one_that_script_made_up_is_shown_first(web, view
 
     await (await opened.value).get_by_text("Leeds").wait_for()
     assert model.requests == []
+
+
+async def test_buttons_that_look_alike_are_told_apart_and_one_gesture_is_one_tap(
+    web, viewer, model
+):
+    page = """
+      <form><button data-action="review">Approve</button>
+      <button data-action="review">Reject</button>
+      </form><button id="own">Own</button>
+      <script>own.addEventListener("click", () => nodehub.send("own", 1))</script>
+      <p data-id="1"><button data-action="done" onclick="parentNode.hidden = true">Done</button>
+      <p data-id="2"><button data-action="done" onclick="parentNode.hidden = true">Done</button>
+      <p data-id="3"><button>Last</button>"""
+    await viewer.goto((await web.call("canvas", content=page)).details["link"])
+    content = viewer.frame_locator("iframe")
+
+    for count, label in enumerate(["Reject", "Own", "Done", "Last"], 1):
+        await content.get_by_role("button", name=label).first.dblclick()
+        await eventually(lambda count=count: len(model.requests) >= count)
+
+    assert [json.loads(r.question.splitlines()[-1]) for r in model.requests] == [
+        {"action": "review", "button": "Reject", "data": {}},
+        {"action": "own", "data": 1},
+        {"action": "done", "data": {"id": "1"}},
+        {"action": "Last", "data": {"id": "3"}},
+    ]
+
+
+async def test_a_tap_whose_answer_is_lost_is_not_called_unsent_and_counts_once(web, viewer, model):
+    page = "<button>Open</button><button>Shut</button>"
+    await viewer.goto((await web.call("canvas", content=page)).details["link"])
+    content = viewer.frame_locator("iframe")
+
+    async def lose_answer(route):
+        await route.fetch()
+        await expect(viewer.get_by_role("status")).to_have_text("Sending…")
+        await route.abort()
+
+    await viewer.route("**/tap", lose_answer, times=1)
+    await content.get_by_text("Open").click()
+    await viewer.get_by_text("may not have arrived").wait_for()
+    await content.get_by_text("Open").click()
+    await viewer.get_by_text("Sent", exact=True).wait_for()
+    await content.get_by_text("Shut").click()
+
+    await eventually(lambda: model.requests and "Shut" in model.requests[-1].question)
+    assert len(model.requests) == 2

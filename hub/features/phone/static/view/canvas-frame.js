@@ -1,5 +1,7 @@
 // The frame that holds a canvas. One that did not load is loaded again until it does.
 
+import { language } from "./words.js";
+
 const FIRST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 30_000;
 
@@ -11,7 +13,7 @@ function load(url, pause) {
   frame?.remove();
   frame = undefined;
   if (!url) return;
-  frame = Object.assign(document.createElement("iframe"), { src: url, title: "Canvas" });
+  frame = Object.assign(document.createElement("iframe"), { src: url, title: "Canvas", name: language() });
   // Without allow-same-origin, a canvas cannot reach the keys or the camera of this page.
   frame.setAttribute("sandbox", "allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox");
   holder.prepend(frame);
