@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tools.contract import ToolError
-from tools.ui.canvas.chart import Chart, chart_svg
+from tools.ui.canvas.chart import NARROW, Chart, chart_svg
 from tools.ui.canvas.content import as_html
 
 
@@ -50,3 +50,16 @@ def test_any_numbers_are_drawn_inside_the_picture(kind, values):
 def test_values_that_differ_have_labels_that_differ(kind):
     svg = chart_svg(Chart(type=kind, labels=["a", "b", "c"], values=[12345.2, 12345.8, 12346.4]))
     assert all(label in svg for label in ("12,345.2", "12,345.8", "12,346.4"))
+
+
+@pytest.mark.parametrize("kind", ["bar", "line", "pie"])
+@pytest.mark.parametrize("start", ["2026-12-0", "Heating and hot water in room ", "客厅的落地灯"])
+def test_names_that_begin_alike_can_be_told_apart_on_a_phone(kind, start):
+    chart = Chart(type=kind, labels=[f"{start}{n}" for n in range(7)], values=[5] * 7)
+    texts = ElementTree.fromstring(chart_svg(chart, NARROW)).itertext()
+    assert len({text for text in texts if text.startswith(start[:4])}) == 7
+
+
+def test_a_thin_slice_is_not_called_nothing():
+    svg = chart_svg(Chart(type="pie", labels=["a", "b"], values=[1, 999]))
+    assert "(&lt;1%)" in svg and "(&gt;99%)" in svg

@@ -11,6 +11,7 @@ from tools.caller import Record
 
 TOP, BOTTOM = 50, 440
 LINE = 26
+LONGEST_LABEL = 170
 COLOURS = ("#3b82f6", "#f59e0b", "#10b981", "#ef4444", "#8b5cf6", "#06b6d4", "#ec4899", "#84cc16")
 
 Value = Annotated[float, Field(allow_inf_nan=False, ge=-1e18, le=1e18)]
@@ -26,6 +27,17 @@ class Layout(NamedTuple):
 
 WIDE = Layout(width=800, most_labels=12, keys_per_row=8, title_size=24)
 NARROW = Layout(width=400, most_labels=7, keys_per_row=2, title_size=20)
+
+
+class _Frame(NamedTuple):
+    """What stands around a plot."""
+
+    left: int
+    right: int
+    ticks: list[float]
+    labels: dict[int, str]
+    depth: int
+    digits: int
 
 
 class Series(Record):
@@ -72,8 +84,8 @@ def chart_svg(chart: Chart, layout: Layout = WIDE) -> str:
         parts = _pie(chart, layout)
         height = 500 if layout == WIDE else 400 + len(chart.labels) * LINE
     else:
-        parts = _plot(chart, layout)
-        height = 500 + (len(chart.series) - 1) // layout.keys_per_row * LINE
+        parts, depth = _plot(chart, layout)
+        height = 500 + depth + (len(chart.series) - 1) // layout.keys_per_row * LINE
     fitting = (layout.width - 10) * 16 / max(_width(chart.title), 1)
     size = int(max(14, min(layout.title_size, fitting)))
     title = _text(layout.width / 2, 28, _fit(chart.title, layout.width * 16 / size), size=size)
@@ -110,10 +122,13 @@ def _width(text: str) -> int:
 
 
 def _fit(text: str, pixels: float) -> str:
-    kept = text[:80]
-    while len(kept) > 1 and _width(kept) > pixels:
-        kept = kept[:-1]
-    return kept if kept == text else f"{kept}…"
+    """Cuts out the middle, since labels that begin alike differ at their ends."""
+    if len(text) <= 80 and _width(text) <= pixels:
+        return text
+    each = min(len(text) // 2, 40)
+    while each > 1 and _width(f"{text[:each]}…{text[-each:]}") > pixels:
+        each -= 1
+    return f"{text[:each]}…{text[-each:]}" if each else text
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -126,13 +141,35 @@ def _ticks(low: float, high: float) -> list[float]:
     return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
-def _plot(chart: Chart, layout: Layout) -> Iterator[str]:
+def _plot(chart: Chart, layout: Layout) -> tuple[Iterator[str], int]:
+    """Also how much more height its labels take. They are slanted if they do not fit upright."""
     values = [value for series in chart.series for value in series.values if value is not None]
     # Bars are read by their length, so they start at zero.
     spread = [*values, 0] if chart.type == "bar" or not values else values
     ticks = _ticks(min(spread), max(spread))
-    digits, right = _digits(values), layout.width * 39 // 40
+    right = layout.width * 39 // 40
     left = max(layout.width // 10, 16 + max(_width(_number(tick)) for tick in ticks))
+    count, most = len(chart.labels), layout.most_labels
+    every = 1 if count <= most else math.ceil(count / (most // 2 + 1))
+    labels = {n: _fit(chart.labels[n], LONGEST_LABEL) for n in range(0, count, every)}
+    longest = max(map(_width, labels.values()))
+    slanted = longest > (right - left) / count * every - 4
+    if slanted:
+        left = max(left, int(_width(labels[0]) * 0.6))
+    depth = int(longest * 0.9) if slanted else 0
+    frame = _Frame(left, right, ticks, labels, depth, _digits(values))
+    return _draw_plot(chart, layout, frame), depth
+
+
+def _label(x: float, text: str, slanted: bool) -> str:
+    if not slanted:
+        return _text(x, BOTTOM + 22, text)
+    turned = f"translate({x + 6:.1f} {BOTTOM + 14}) rotate(-60)"
+    return f'<g transform="{turned}">{_text(0, 0, text, "end")}</g>'
+
+
+def _draw_plot(chart: Chart, layout: Layout, frame: _Frame) -> Iterator[str]:
+    left, right, ticks, labels, depth, digits = frame
     slot = (right - left) / len(chart.labels)
 
     def y(value: float) -> float:
@@ -141,10 +178,8 @@ def _plot(chart: Chart, layout: Layout) -> Iterator[str]:
     for tick in ticks:
         yield f'<path d="M{left} {y(tick):.1f}H{right}" stroke="currentColor" opacity=".15"/>'
         yield _text(left - 8, y(tick) + 5, _number(tick), "end")
-    count, most = len(chart.labels), layout.most_labels
-    every = 1 if count <= most else math.ceil(count / (most // 2 + 1))
-    for index, label in list(enumerate(chart.labels))[::every]:
-        yield _text(left + (index + 0.5) * slot, BOTTOM + 22, _fit(label, slot * every - 4))
+    for index, label in labels.items():
+        yield _label(left + (index + 0.5) * slot, label, slanted=depth > 0)
     bar, readings = slot * 0.7 / len(chart.series), []
     for number, (series, colour) in enumerate(zip(chart.series, COLOURS, strict=False)):
         path, pen = [], "M"
@@ -168,7 +203,8 @@ def _plot(chart: Chart, layout: Layout) -> Iterator[str]:
         if series.name:
             room = (right - left) / min(len(chart.series), layout.keys_per_row)
             row, column = divmod(number, layout.keys_per_row)
-            yield _key(left + column * room, 490 + row * LINE, _fit(series.name, room - 30), colour)
+            name = _fit(series.name, room - 30)
+            yield _key(left + column * room, 490 + depth + row * LINE, name, colour)
     # Last, and outlined in the background's colour, so that no line runs through them.
     yield f'<g stroke="Canvas" stroke-width="4" paint-order="stroke">{"".join(readings)}</g>'
 
@@ -198,5 +234,6 @@ def _pie(chart: Chart, layout: Layout) -> Iterator[str]:
             f'stroke-dashoffset="{-passed:.3f}" transform="rotate(-90 {x} {y})"/>'
         )
         passed += share
-        caption = f"{_fit(label, 160)}  {_number(value, digits)} ({share:.0f}%)"
+        percent = "<1" if 0 < share < 1 else ">99" if 99 < share < 100 else f"{share:.0f}"
+        caption = f"{_fit(label, LONGEST_LABEL)}  {_number(value, digits)} ({percent}%)"
         yield _key(keys_x, keys_y + index * LINE, caption, colour)
