@@ -1,14 +1,11 @@
 """Markdown as a tree of plain data. The page builds elements from it and never parses HTML."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any
-from unicodedata import east_asian_width
 from urllib.parse import urlsplit
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
     from markdown_it.tree import SyntaxTreeNode
 
 MAX_CHARS = 100_000
@@ -20,28 +17,12 @@ Node = str | dict[str, Any]
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import emphasis, strikethrough
 
+    from tools.markdown_emphasis import needing_no_spaces
     from tools.markdown_limits import limited
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.inline.ruler.at("emphasis", partial(_without_spaces, emphasis.tokenize))
-    parser.inline.ruler.at("strikethrough", partial(_without_spaces, strikethrough.tokenize))
-    return limited(parser)
-
-
-def _without_spaces(
-    rule: Callable[["StateInline", bool], bool], state: "StateInline", silent: bool
-) -> bool:
-    """CommonMark wants a space between punctuation in bold and the next word. Chinese has none."""
-    start, known = state.pos, len(state.delimiters)
-    if not rule(state, silent):
-        return False
-    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
-    if state.src[start] != "_" and any(east_asian_width(c) in ("W", "F") for c in (before, after)):
-        for delimiter in state.delimiters[known:]:
-            delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
-    return True
+    return limited(needing_no_spaces(parser))
 
 
 def _link(target: str, children: list[Node]) -> Node:

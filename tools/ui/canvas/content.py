@@ -32,6 +32,7 @@ phone.onchange();
 }</script>"""
 _PROSE = (
     f"{_BASE}<style>body{{max-width:46rem;margin:0 auto;padding:1rem 1.5rem}}img{{max-width:100%}}"
+    "p,li{overflow-wrap:anywhere}"
     "table{border-collapse:collapse;width:100%}pre{overflow:auto}svg,img{background:#fff;color:#000}"
     "th,td{padding:.4rem .8rem;border-bottom:1px solid #8885;text-align:left}</style>"
 )
@@ -50,11 +51,12 @@ def as_html(content: str, kind: Kind | None) -> str:
     if kind == "markdown":
         from markdown_it import MarkdownIt
 
+        from tools.markdown_emphasis import needing_no_spaces
         from tools.markdown_limits import TooMuchMarkup, limited
 
-        parser = limited(MarkdownIt("commonmark").enable(["table", "strikethrough"]))
+        parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
         try:
-            return _PROSE + str(parser.render(content))
+            return _PROSE + str(limited(needing_no_spaces(parser)).render(content))
         except (TooMuchMarkup, RecursionError):
             return f"{_PROSE}<pre>{escape(content)}</pre>"
     if kind == "chart":
