@@ -1,35 +1,66 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
-import { iconButton, select } from "../lib/ui.js";
+import { language, t } from "../lib/i18n.js";
+import { iconButton } from "../lib/ui.js";
+
+const RETRY_MS = 2000;
+const SANDBOX = "allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox";
 
 /** The agent's canvases beside the chat. Each runs in a frame with no access to this page. */
-export function canvasPanel() {
+export function canvasPanel(signal) {
   let canvases = [];
-  const element = h("aside.canvas", { hidden: true, "aria-label": t("canvas") });
+  let frame, shown, retry, presented;
   const close = () => {
-    fill(element).hidden = true;
+    show();
     opener.focus();
   };
+  const choice = h("select", { "aria-label": t("canvas"), onchange: () => show(choice.value) });
+  const own = h("a.button", { target: "_blank", rel: "noopener" }, t("open"));
+  const loading = h("p.center.muted", { role: "status" }, t("loading_the_canvas"));
+  const header = h("header.row", {}, choice, own, iconButton("close", t("close"), close));
+  const element = h("aside.canvas", { hidden: true, "aria-label": t("canvas") }, header, loading);
+
   const show = (url) => {
-    const titles = canvases.map((canvas) => [canvas.url, canvas.title || canvas.name]);
-    const choice = select(titles, url, { "aria-label": t("canvas"), onchange: (event) => show(event.target.value) });
-    const own = h("a.button", { href: url, target: "_blank", rel: "noopener" }, t("open"));
-    const frame = h("iframe", { src: url, sandbox: "allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox", title: t("canvas") });
-    fill(element, h("header.row", {}, choice, own, iconButton("close", t("close"), close)), frame).hidden = false;
+    clearTimeout(retry);
+    frame?.remove();
+    shown = url;
+    element.hidden = !url;
+    if (!url) return;
+    own.href = choice.value = url;
+    loading.hidden = false;
+    // A browser does not tell whether a frame failed, so the viewer says that it has started.
+    const onload = () => (retry = setTimeout(() => !loading.hidden && element.isConnected && show(url), RETRY_MS));
+    frame = h("iframe", { src: url, name: language, sandbox: SANDBOX, title: t("canvas"), onload });
+    element.append(frame);
+  };
+  const onMessage = ({ source, data }) => {
+    if (source === frame?.contentWindow && data === "nodehub-canvas-started") loading.hidden = true;
+  };
+  addEventListener("message", onMessage, { signal });
+
+  const list = () => {
+    const titles = canvases.map(({ url, title, name }) => [url, title || name]);
+    // Redrawing would close the list while someone is choosing from it.
+    if (String(titles) === String([...choice.options].map(({ value, textContent }) => [value, textContent]))) return;
+    fill(choice, titles.map(([value, title]) => h("option", { value, selected: value === shown }, title)));
   };
   const opener = iconButton("canvas", t("canvas"), () => (element.hidden ? show(canvases[0].url) : close()));
   opener.hidden = true;
   return {
     element,
     opener,
-    /** With `reveal`, opens the newest canvas. */
+    /** With `reveal`, opens the newest canvas, if it was presented since one was last revealed. */
     async update(reveal) {
-      const found = await api("/api/canvases").catch(() => ({ canvases }));
-      canvases = found.canvases.filter(({ visible }) => visible).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+      const found = await api("/api/canvases").catch(() => undefined);
+      if (!found) return;
+      const [newest] = found.canvases;
+      const latest = newest ? newest.url + newest.updatedAt : "";
+      canvases = found.canvases.filter(({ visible }) => visible);
       opener.hidden = !canvases.length;
-      if (!canvases.length) fill(element).hidden = true;
-      else if (reveal && element.querySelector("iframe")?.getAttribute("src") !== canvases[0].url) show(canvases[0].url);
+      list();
+      if (reveal && newest?.visible && latest !== presented && shown !== newest.url) show(newest.url);
+      else if (!canvases.some(({ url }) => url === shown)) show();
+      if (reveal || presented === undefined) presented = latest;
     },
   };
 }

@@ -81,6 +81,7 @@ export function chat({ hub, part, signal }) {
     writer.element.hidden = state.channel !== "local";
     elsewhere.hidden = !writer.element.hidden;
     elsewhere.textContent = t("reply_on_channel", state);
+    if (!isLive()) canvas.update(false);
   };
   const post = async (message) => {
     await api("/api/chat", { session, ...message });
@@ -112,7 +113,7 @@ export function chat({ hub, part, signal }) {
   const feed = new Feed({ above: [greeting, earlier], onAnswered: () => refresh() });
   const askSight = () => api(`/api/page/sight?${query}`);
   const writer = composer({ chat: part || `agent:${hub.defaultAgent}:main`, onSend: post, onStop, askSight, signal });
-  const canvas = canvasPanel();
+  const canvas = canvasPanel(signal);
   const refresh = watch(load, draw, signal, 10_000);
   const isLive = listenWhileInUse(`/api/chat/events?${query}`, onEvent, signal);
   poll();
