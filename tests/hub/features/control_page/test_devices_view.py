@@ -34,10 +34,10 @@ async def test_reasons_and_advice_about_devices_are_in_the_pages_language(
 
 
 async def test_a_phone_paired_under_a_known_name_can_replace_the_earlier_device(
-    start_hub, pair_node, open_phone, open_page
+    start_hub, pair_phone, open_phone, open_page
 ):
     hub = await start_hub()
-    earlier = (await pair_node(hub, "desk")).id
+    earlier = await pair_phone(hub, "desk")
     phone = await open_phone(await pairing_link(hub))
     await phone.pair("desk")
     await phone.shows("desk 2")
@@ -50,4 +50,4 @@ async def test_a_phone_paired_under_a_known_name_can_replace_the_earlier_device(
 
     await expect(phone.page.locator("#node-name")).to_have_text("desk")
     await expect(page.locator("main h3")).to_have_text(["desk"])
-    assert (await listed(hub))["desk"]["id"] != earlier
+    await earlier.shows("The hub has removed this phone")
