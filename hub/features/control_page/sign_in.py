@@ -42,11 +42,17 @@ class SignIns:
         self._links[_digest(code)] = _Link(now + LINK_SECONDS, made_by)
         return code
 
-    def redeem(self, code: str, label: str, address: str) -> str | None:
-        """The new browser's token, unless the code is wrong, used or too old."""
+    def redeem(self, code: str, label: str, address: str, held: str) -> str | None:
+        """The browser's token, unless the code is wrong, used or too old.
+
+        One that is signed in keeps the token it `held`, so that one sign-out ends all that it made.
+        """
         now, link = time.time(), self._links.get(_digest(code))
         if link is None or link.expires < now:
             return None
+        if self.browser(held) is not None:
+            del self._links[_digest(code)]
+            return held
         token = secrets.token_urlsafe(32)
         self._db.insert(
             "browsers",

@@ -59,7 +59,8 @@ class SignInRoutes:
             raise ApiError(
                 429, "rate_limited", STRINGS["sign_in.too_many"].render(language_of(request))
             )
-        token = self.sign_ins.redeem(body.code, body.label, peer)
+        held = request.headers.get("authorization", "").removeprefix("Bearer ")
+        token = self.sign_ins.redeem(body.code, body.label, peer, held)
         if token is None:
             self._wrong.allow(peer)
             raise ApiError(

@@ -80,6 +80,7 @@ async function open() {
     fill(root, signIn(problem));
   };
   if (!localStorage.token) return signedOut();
+  problem = undefined; // A used link is no news to a browser that is signed in.
   addEventListener(SIGNED_OUT, signedOut, { signal: session.signal });
   frame(session.signal);
 }
@@ -88,4 +89,6 @@ document.documentElement.lang = t("language.tag");
 document.documentElement.dataset.theme = localStorage.theme ?? "auto";
 // A link pasted into a tab that already shows the page changes only the fragment.
 addEventListener("hashchange", () => linkCode() && location.reload());
+// Another tab has signed in.
+addEventListener("storage", ({ key, newValue }) => key === "token" && newValue && location.reload());
 open();

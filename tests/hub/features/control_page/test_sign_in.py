@@ -144,3 +144,17 @@ async def test_signing_out_ends_the_browsers_links_streams_and_turns(hub, model)
     assert await hub.approvals() == []
     assert (await redeem(hub, kept_link)).status_code == 200
     assert (await hub.http.get(kept_pairing)).json()["state"] == "waiting"
+
+
+async def test_a_browser_signs_in_once_for_all_its_tabs_and_links(hub, open_page):
+    waiting = await open_page(hub.url)
+    await waiting.get_by_label("Sign-in link").wait_for()
+
+    for _ in range(2):
+        link, tab = await sign_in_link(hub), await waiting.context.new_page()
+        await tab.goto(link)
+        await tab.get_by_role("link", name="Settings").wait_for()
+
+    await waiting.get_by_role("link", name="Settings").wait_for()
+    assert len((await hub.http.get("/api/page/browsers")).json()["browsers"]) == 1
+    assert (await redeem(hub, link)).status_code == 403
