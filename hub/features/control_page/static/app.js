@@ -22,6 +22,15 @@ const VIEWS = {
 const root = document.getElementById("app");
 const linkCode = () => new URLSearchParams(location.hash.slice(1)).get("sign-in");
 
+/** An address that was cut short in copying may end within a character. */
+function decoded(part) {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
 function frame(signal) {
   const main = h("main", { tabindex: -1 });
   const banner = h(".banner", { role: "alert", hidden: true });
@@ -43,7 +52,7 @@ function frame(signal) {
     for (const open of document.querySelectorAll("dialog")) open.close();
     for (const link of links) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
     document.title = `${VIEWS[name].title} · nodehub`;
-    const part = decodeURIComponent(rest.join("/"));
+    const part = decoded(rest.join("/"));
     fill(main, VIEWS[name].draw({ hub, part, refreshHub, signal: leave.signal }));
     main.scrollTop = 0;
     (main.querySelector("[autofocus]") ?? main).focus();

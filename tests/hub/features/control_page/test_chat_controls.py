@@ -192,3 +192,19 @@ async def test_seven_tabs_all_work_and_one_that_was_offline_has_no_gap(start_hub
     await expect(page.locator(".user")).to_have_text(questions)
     await expect(page.locator(".notice")).to_have_count(141)
     await expect(page.locator(".reply")).to_have_count(71)
+
+
+async def test_allowing_what_was_denied_elsewhere_says_so(start_hub, open_page):
+    hub = await start_hub()
+    request = (await hub.call("exec", command="touch made")).approval_id
+    page = await open_page(hub, "safety")
+
+    async def deny_first(route):
+        await hub.approve(request, "deny")
+        await route.continue_()
+
+    await page.route(f"**/approvals/{request}", deny_first)
+    await page.get_by_role("button", name="Allow once").click()
+
+    await expect(page.locator(".toast")).to_contain_text("denied")
+    assert not (hub.workspace / "made").exists()

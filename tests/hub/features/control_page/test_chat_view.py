@@ -205,3 +205,10 @@ async def test_a_slow_models_progress_shows_and_outlasts_a_reload(
         slow.ends()
         await expect(log.locator(".reply")).to_have_text("So far, so good.")
         await expect(log.locator(".spinner")).to_be_hidden()
+
+
+async def test_a_chat_that_cannot_be_opened_says_why(start_hub, open_page):
+    page = await open_page(await start_hub(), "chat/agent:nobody:%E4%")
+
+    await expect(page.get_by_text("This chat cannot be opened.")).to_contain_text("nobody")
+    await expect(page.get_by_role("textbox", name="Message")).to_be_hidden()

@@ -59,13 +59,24 @@ export function chat({ hub, part, signal }) {
   const turns = new History(async (offset) => (await fetchChat(offset)).turns, ({ open }) => open);
   const lists = [messages, turns, entries];
   let asking = false;
+  let refusals = 0; // Part of each load, so that the next one is drawn again.
 
+  // The frame reports a hub that is away. This is for a chat that it refuses, as when its agent is gone.
+  const explain = (error) => {
+    if (error.status === 400 || error.status === 404) {
+      refusals++;
+      writer.element.hidden = true;
+      elsewhere.hidden = false;
+      elsewhere.textContent = t("chat_unavailable", { why: error.message });
+    }
+    throw error;
+  };
   const load = async () => {
     const replaces = feed.completeDrafts;
     // In this order, a reply is never shown without the calls that led to it.
-    const state = await fetchChat(0);
+    const state = await fetchChat(0).catch(explain);
     const news = [await messages.fetchNew(state.messages), await turns.fetchNew(state.turns), await entries.fetchNew()];
-    return { ...state, replaces, news, counts: lists.map(({ items }) => items.length) };
+    return { ...state, replaces, refusals, news, counts: lists.map(({ items }) => items.length) };
   };
   const draw = (state) => {
     lists.forEach((list, index) => list.add(state.news[index]));
