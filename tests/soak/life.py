@@ -40,6 +40,10 @@ class Life:
     def actors(self):
         return [*map(self._person, PEOPLE), *map(self._script, HOOKS), self._sensor()]
 
+    def has_done_each_kind(self):
+        done = {token.partition("_")[0] for token, told in self.told.items() if told == "done"}
+        return done >= {"exec", "notify", "remote", "approval", "reminder", "hook"}
+
     def _token(self, kind, actor):
         """Counted for each actor, so that a seed gives the same tokens at any pace."""
         return f"{kind}_{actor}{next(self._numbers[kind, actor]):05}"

@@ -86,6 +86,8 @@ async def soak(folder, seconds, seed, settle=0):
             sampling = group.create_task(_sample(house.hub, samples))
             await faults.strike(seconds)
             sampling.cancel()
+            # On a busy machine, a killed node may be away for most of a short soak.
+            await eventually(life.has_done_each_kind, 120)
             life.going = False
         still_paired = await house.everyone_online()
         await _come_to_rest(house, life)
