@@ -173,6 +173,9 @@ def _beyond(to):
             newText="b" * 500_000,
             replaceAll=True,
         ),
+        "a cron line of 800 KB": to.tool(
+            "cron", "characters", action="add", cron="1," * 400_000 + "1 * * * *", text="a"
+        ),
         "a time of a million words": to.tool("cron", "characters", when="1 " * 10**6, text="a"),
         "`title` on 250 KB, 600 times": to.template(
             "{{ payload|title|length }}" * 600, "a " * 125_000, "works through"

@@ -28,6 +28,7 @@ async def test_a_request_is_limited_by_its_values_and_not_by_the_commas_in_its_t
     unfit = await hub.call("edit", path="table.csv", **{f"k{n}": 1 for n in range(11_000)})
 
     assert many.status_code == 413 and "100,000 JSON values" in many.text
+    assert (await hub.http.post("/mcp", json={"params": [1] * 120_000})).text == many.text
     assert wrong.status_code == 400 and "content" in wrong.text
     assert long.status_code == 413 and "4,000,000 characters" in long.text
     assert written.ok and "11,000 values do not fit" in unfit.text
@@ -148,3 +149,27 @@ async def test_an_error_does_not_quote_a_huge_argument_whole(start_hub):
     reply = await hub.call("cron", action="add", text="a", every="1d", tz="a" * 1_000_000)
 
     assert len(reply.text) < 21_000 and "is not a time zone" in reply.text
+
+
+async def test_a_cron_line_and_an_environment_past_their_limits_are_refused(start_hub):
+    hub = await start_hub()
+
+    job = await hub.call("cron", action="add", text="a", cron="1," * 500 + "1 * * * *")
+    command = await hub.call("exec", command="true", env={f"A{n}": "" for n in range(1001)})
+
+    assert "1,000 characters" in job.text and "1,000 variables" in command.text
+
+
+async def test_a_hook_limits_the_values_in_its_body_but_not_the_commas_in_a_text(start_hub):
+    hub = await start_hub()
+    hook = await add(hub, "webhook", name="in", text="x", to="none")
+    headers = {"Authorization": f"Bearer {hook['secret']}"}
+    headers["Content-Type"] = "application/x-www-form-urlencoded"
+    ones = "1," * 101_000
+
+    answers = [
+        await hub.http.post("/hooks/in", content=body, headers=headers)
+        for body in (f"[{ones}1]", f"payload=[{ones}1]", "a=1&" * 11_000, ones)
+    ]
+
+    assert [answer.status_code for answer in answers] == [413, 413, 413, 200]

@@ -12,6 +12,7 @@ from tools.caller import Record
 
 DAY = 86400
 LONGEST = 3660 * DAY
+MAX_CRON = 1000
 _UNITS = {
     name: seconds
     for seconds, names in {
@@ -88,6 +89,8 @@ class Schedule(Record):
         own_zone = zone.key if tz else None
         if bool(cron) == bool(at or every):
             raise ValueError("give one of at (once), every (an interval) or cron")
+        if cron and len(cron) > MAX_CRON:
+            raise ValueError(f"cron may have {MAX_CRON:,} characters")
         if cron:
             expression = _NICKNAMES.get(cron.strip().lower(), " ".join(cron.split()))
             try:
@@ -152,8 +155,12 @@ class Schedule(Record):
     def latest(self, since: float, until: float, home: ZoneInfo) -> float | None:
         """The last run later than `since` and no later than `until`."""
         found = None
-        while (due := self.after(found or since, home)) is not None and due <= until:
-            found = due
+        # Nearby first, or a job of every second would be followed through thousands of runs.
+        for start in (max(since, until - 5), max(since, until - 120), since):
+            while (due := self.after(found or start, home)) is not None and due <= until:
+                found = due
+            if found:
+                break
         return found
 
 

@@ -17,6 +17,7 @@ _DROPPED = re.compile(
     r"|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|BASHOPTS|CDPATH|GLOBIGNORE|POSIXLY_CORRECT|OLDPWD|PWD"
 )
 _LOADER = re.compile(rf"PATH|LD_.*|DYLD_.*|{JOB_MARK}", re.IGNORECASE)
+MAX_VARIABLES = 1000
 UNATTENDED = {
     "PAGER": "cat",
     "GIT_PAGER": "cat",
@@ -53,6 +54,8 @@ def host_environment(
 
 
 def check_variables(variables: Mapping[str, str], *, sandboxed: bool) -> None:
+    if len(variables) > MAX_VARIABLES:
+        raise ToolError(f"env may have {MAX_VARIABLES:,} variables.")
     for name, value in variables.items():
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or "\0" in value:
             raise ToolError(f"env has a bad entry, {name!r}. Names are letters, digits and _.")

@@ -9,11 +9,13 @@ from urllib.parse import parse_qsl
 from starlette.requests import ClientDisconnect, Request
 
 from hub.core.json_input import json_or_text, read_json
+from node_client.json_values import MAX_JSON_VALUES, ValueCounter
 from tools.automation.spec import Hook
 from tools.automation.webhook import fingerprint
 
 BODY_SECONDS = 30
 MAX_KEY = 256
+MAX_FIELDS = 10_000
 _KEY_HEADERS = ("idempotency-key", "x-openclaw-idempotency-key", "x-github-delivery")
 _SECRET_WORDS = ("auth", "token", "signature", "cookie", "secret", "key")
 
@@ -63,7 +65,16 @@ async def read_body(request: Request, limit: int, setting: str) -> bytes:
                     raise too_large
     except (TimeoutError, ClientDisconnect):
         raise Rejected(408, f"The body did not arrive within {BODY_SECONDS} seconds.") from None
-    return bytes(body)
+    return _within_limits(bytes(body))
+
+
+def _within_limits(body: bytes) -> bytes:
+    values = ValueCounter()
+    if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{")):
+        values.feed(body)
+    if values.count > MAX_JSON_VALUES:
+        raise Rejected(413, f"The body holds more than {MAX_JSON_VALUES:,} JSON values.")
+    return body
 
 
 def json_body(body: bytes) -> Any:
@@ -78,9 +89,11 @@ def event_of(request: Request, name: str, body: bytes) -> dict[str, Any]:
     payload = json_body(body) if "json" in kind and body.strip() else json_or_text(body or b"{}")
     # curl labels everything as a form, so it counts as one only if it is not JSON.
     if "x-www-form-urlencoded" in kind and isinstance(payload, str) and "=" in payload:
+        if payload.count("&") >= MAX_FIELDS:
+            raise Rejected(413, f"The form has more than {MAX_FIELDS:,} fields.")
         payload = dict(parse_qsl(payload, keep_blank_values=True))
         if list(payload) == ["payload"]:  # How GitHub and Slack send JSON in a form.
-            payload = json_or_text(payload["payload"].encode())
+            payload = json_or_text(_within_limits(payload["payload"].encode()))
     headers = {
         header: value
         for header, value in request.headers.items()

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hub.core.api.responses import MAX_BODY, ApiError
+from hub.core.api.responses import MAX_BODY, ApiError, read_bytes
 from hub.core.api.server import Http, same_secret
 from hub.core.config.settings import Settings
 from hub.core.tasks import Tasks
 from hub.features.mcp.config import McpKeys
+from node_client.json_values import ValueCounter
 
 if TYPE_CHECKING:
     from mcp.server import Server
@@ -23,14 +24,21 @@ if TYPE_CHECKING:
 class _Handover(Response):
     """Leaves the request to the SDK."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, body: bytes) -> None:
         self._app = app
+        self._unread = [body]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Both ways it is always JSON, so a script or `nodehub mcp` need not say so.
         headers = MutableHeaders(scope=scope)
         headers["accept"] = headers["content-type"] = "application/json"
-        await self._app(scope, receive, send)
+
+        async def body_first() -> Message:
+            if self._unread:
+                return {"type": "http.request", "body": self._unread.pop()}
+            return await receive()
+
+        await self._app(scope, body_first, send)
 
 
 class McpEndpoint:
@@ -56,10 +64,11 @@ class McpEndpoint:
             self._http.authenticate(request, owner=True)
         if request.method != "POST":
             raise ApiError(405, "invalid_request_error", "This MCP server takes POST only.")
+        body = await read_bytes(request, MAX_BODY, ValueCounter())
         if self._app is None:
             self._app = asyncio.get_running_loop().create_future()
             self._tasks.spawn(self._serve(self._app))
-        return _Handover(await asyncio.shield(self._app))
+        return _Handover(await asyncio.shield(self._app), body)
 
     async def _serve(self, ready: asyncio.Future[ASGIApp]) -> None:
         try:
