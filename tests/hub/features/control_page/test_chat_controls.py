@@ -208,3 +208,24 @@ async def test_allowing_what_was_denied_elsewhere_says_so(start_hub, open_page):
 
     await expect(page.locator(".toast")).to_contain_text("denied")
     assert not (hub.workspace / "made").exists()
+
+
+async def test_the_page_stops_saying_working_once_a_stopped_command_has_gone(
+    start_hub, model, open_page
+):
+    hub = await start_hub(tools={"exec": {"mode": "full"}})
+    page = await open_page(hub)
+    # Without its slow refresh, which would hide the fault after ten seconds.
+    await page.add_init_script(
+        "const wait = setTimeout; window.setTimeout = (run, ms) => ms >= 10000 || wait(run, ms)"
+    )
+    await page.reload()
+    model.script(call("exec", command="trap '' TERM; touch began; sleep 600"))
+    await say(page, "Wait")
+    await eventually((hub.workspace / "began").exists)
+
+    await page.get_by_role("button", name="Stop").click()
+
+    await expect(page.locator(".tool.stopped")).to_be_visible()
+    await expect(page.get_by_role("button", name="Stop")).to_be_hidden()
+    await expect(page.get_by_text("Working…")).to_be_hidden()

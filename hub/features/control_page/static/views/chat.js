@@ -58,7 +58,7 @@ export function chat({ hub, part, signal }) {
   const messages = new History(async (offset) => (await fetchChat(offset)).messages);
   const turns = new History(async (offset) => (await fetchChat(offset)).turns, ({ open }) => open);
   const lists = [messages, turns, entries];
-  let asking = false;
+  let unsettled = false;
   let refusals = 0; // Part of each load, so that the next one is drawn again.
 
   // The frame reports a hub that is away. This is for a chat that it refuses, as when its agent is gone.
@@ -84,7 +84,7 @@ export function chat({ hub, part, signal }) {
     const items = timeline({ ...state, since, entries: entries.items, messages: messages.items, turns: turns.items });
     if (!isLive()) feed.setDrafts(state.drafts);
     feed.show(items, { busy: state.busy, replaces: isLive() ? state.replaces : feed.completeDrafts });
-    asking = state.approvals.length > 0;
+    unsettled = state.approvals.length > 0 || state.canStop;
     greeting.hidden = items.length > 0;
     earlier.hidden = !since;
     title.textContent = state.main ? t("main_chat") : state.title || t("new_chat");
@@ -102,9 +102,9 @@ export function chat({ hub, part, signal }) {
   // By this key the hub knows the button from a typed /stop, which is shown as a message.
   const onStop = () => post({ text: "/stop", key: `stop:${randomId()}` });
   const showEarlier = () => Promise.all(lists.map((list) => list.loadEarlier())).then(refresh);
-  // No event tells that a request was answered elsewhere.
+  // No event tells that a request was answered elsewhere, or that a stopped command has gone.
   const poll = async () => {
-    while (!(await pause(POLL_MS)) && !signal.aborted) if (!document.hidden && (asking || !isLive())) await refresh();
+    while (!(await pause(POLL_MS)) && !signal.aborted) if (!document.hidden && (unsettled || !isLive())) await refresh();
   };
   const onEvent = (event) => {
     if (event.type === "text") return feed.stream(event.turn, event.text);
