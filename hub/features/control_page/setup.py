@@ -26,7 +26,7 @@ from hub.features.nodes.service import Nodes
 
 @asynccontextmanager
 async def setup(hub: Hub) -> AsyncIterator[None]:
-    links, sign_ins = hub.need(HubAddresses), SignIns(hub.db, hub.events)
+    links, sign_ins = hub.need(HubAddresses), SignIns(hub.db, hub.events, hub.retention)
     gateway = hub.settings.current.gateway
 
     def network_url() -> str | None:

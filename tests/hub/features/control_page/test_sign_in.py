@@ -5,9 +5,12 @@ import httpx
 import pytest
 
 from hub.features.control_page import sign_in
+from hub.features.control_page.sign_in import SignIns
 from hub.features.control_page.sign_in_routes import WRONG_LINKS_PER_MINUTE
 from tests.support.pages import sign_in_link
 from tests.support.programs import eventually
+
+YEAR = 365 * 86400
 
 
 @pytest.fixture
@@ -157,4 +160,26 @@ async def test_a_browser_signs_in_once_for_all_its_tabs_and_links(hub, open_page
 
     await waiting.get_by_role("link", name="Settings").wait_for()
     assert len((await hub.http.get("/api/page/browsers")).json()["browsers"]) == 1
+    assert (await redeem(hub, link)).status_code == 403
+
+
+async def test_a_clock_far_ahead_signs_no_browser_out(hub, set_clock):
+    browser = await signed_in(hub)
+
+    set_clock(YEAR)
+    SignIns(hub.core.db, hub.core.events, hub.core.retention).sign_out_idle()  # As each hour.
+    assert (await hub.http.get("/api/audit", headers=browser)).status_code == 200
+
+    set_clock(0)
+    (listed,) = (await hub.http.get("/api/page/browsers", headers=browser)).json()["browsers"]
+    assert listed["seen"] <= time.time()
+
+
+async def test_a_link_made_while_the_clock_was_ahead_lasts_no_longer(hub, set_clock, monkeypatch):
+    monkeypatch.setattr(sign_in, "LINK_SECONDS", 0)
+    set_clock(YEAR)
+    link = await sign_in_link(hub)
+
+    set_clock(0)
+
     assert (await redeem(hub, link)).status_code == 403
