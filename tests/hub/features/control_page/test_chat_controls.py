@@ -229,3 +229,16 @@ async def test_the_page_stops_saying_working_once_a_stopped_command_has_gone(
     await expect(page.locator(".tool.stopped")).to_be_visible()
     await expect(page.get_by_role("button", name="Stop")).to_be_hidden()
     await expect(page.get_by_text("Working…")).to_be_hidden()
+
+
+async def test_a_call_behind_another_is_queued_and_not_running(start_hub, model, open_page):
+    hub = await start_hub()
+    page = await open_page(hub)
+    model.script([call("exec", command="touch a; sleep 600"), call("exec", command="touch b")])
+
+    await say(page, "Do both")
+
+    await expect(page.locator(".tool .state")).to_have_text(["Waiting for approval", "Queued"])
+    await page.get_by_role("button", name="Allow once").click()
+    await expect(page.locator(".tool.running summary")).to_contain_text("sleep 600")
+    await expect(page.locator(".tool.queued summary")).to_contain_text("touch b")

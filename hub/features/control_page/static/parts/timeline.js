@@ -1,8 +1,9 @@
 // Merges a session's transcript, the hub's messages to it and its turns into one ordered list.
 // Each item has a `key` that changes whenever it must be drawn again.
 
-function toolCall(call, at, result, waiting) {
-  let state = waiting.includes(call.call) ? "waiting" : "running";
+function toolCall(call, at, result, waiting, isNext) {
+  let state = isNext ? "running" : "queued";
+  if (waiting.includes(call.call)) state = "waiting";
   if (result) state = result.state === "running" ? "background" : result.state;
   return { kind: "tool", key: `${call.call}:${state}`, at, state, ...call, result };
 }
@@ -18,7 +19,9 @@ function fromTranscript(entries, replies, stopped, waiting) {
     const repeated = !entry.calls.length && replies.get(turn)?.text;
     const mark = !entry.calls.length && stopped.has(turn) && "cut_short";
     const words = text && !repeated ? [{ kind: "reply", key: `${key}:${mark}`, at, turn, text, files, mark }] : [];
-    return [...words, ...entry.calls.map((call) => toolCall(call, at, results.get(call.call), waiting))];
+    // The calls of one reply run one after another.
+    const next = entry.calls.find(({ call }) => !results.has(call));
+    return [...words, ...entry.calls.map((call) => toolCall(call, at, results.get(call.call), waiting, call === next))];
   });
 }
 

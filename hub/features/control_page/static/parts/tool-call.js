@@ -8,6 +8,7 @@ import { visible } from "./approval.js";
 import { attachments } from "./files.js";
 
 const MARKS = {
+  queued: ["clock", t("queued")],
   running: [null, t("running")],
   background: [null, t("in_the_background")],
   waiting: ["clock", t("waiting_for_approval")],
