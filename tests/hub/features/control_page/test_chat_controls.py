@@ -242,3 +242,26 @@ async def test_a_call_behind_another_is_queued_and_not_running(start_hub, model,
     await page.get_by_role("button", name="Allow once").click()
     await expect(page.locator(".tool.running summary")).to_contain_text("sleep 600")
     await expect(page.locator(".tool.queued summary")).to_contain_text("touch b")
+
+
+async def test_only_a_picture_that_is_gone_is_called_gone(start_hub, open_page):
+    hub = await start_hub()
+    page = await open_page(hub)
+    picture = io.BytesIO()
+    Image.new("RGB", (40, 30), "red").save(picture, "PNG")
+    file = {"name": "red.png", "mimeType": "image/png", "buffer": picture.getvalue()}
+    await page.locator("input[type=file]").set_input_files(file)
+    await say(page, "Look")
+
+    await expect(page.locator(".reply")).to_have_text("OK")
+    await page.route("**/media/**", lambda route: route.abort())
+    await page.reload()
+    await expect(page.locator(".user")).to_contain_text("red.png did not load")
+    await page.unroute("**/media/**")
+    await page.get_by_role("button", name="Try again").click()
+    await expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 40)
+
+    for stored in hub.home.root.glob("media/*.png"):
+        stored.unlink()
+    other = await open_page(hub)
+    await expect(other.locator(".user")).to_contain_text("red.png is no longer stored.")
