@@ -1,5 +1,5 @@
 // The frame: sign-in, navigation, and notices that concern every view.
-import { api, SIGNED_OUT, watch } from "./lib/api.js";
+import { request, SIGNED_OUT, watch } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { t } from "./lib/i18n.js";
 import { icon } from "./lib/icons.js";
@@ -19,6 +19,7 @@ const VIEWS = {
   settings: { draw: settings, title: t("settings"), symbol: "settings" },
   start: { draw: start, title: t("get_started") },
 };
+const SILENCE_MS = 8000;
 const root = document.getElementById("app");
 const linkCode = () => new URLSearchParams(location.hash.slice(1)).get("sign-in");
 
@@ -57,7 +58,13 @@ function frame(signal) {
     main.scrollTop = 0;
     (main.querySelector("[autofocus]") ?? main).focus();
   };
-  const load = () => api("/api/page/state").catch((error) => ({ away: error.message }));
+  // A hub that has lost power or its network refuses nothing, so a request to it just hangs.
+  const load = () => {
+    const limit = AbortSignal.timeout(SILENCE_MS);
+    return request("/api/page/state", { signal: limit })
+      .then((response) => response.json())
+      .catch((error) => ({ away: limit.aborted ? t("hub_silent") : error.message }));
+  };
   const show = (state) => {
     banner.textContent = state.away ?? state.problems.join(" ");
     banner.hidden = !banner.textContent;

@@ -265,3 +265,18 @@ async def test_only_a_picture_that_is_gone_is_called_gone(start_hub, open_page):
         stored.unlink()
     other = await open_page(hub)
     await expect(other.locator(".user")).to_contain_text("red.png is no longer stored.")
+
+
+async def test_the_page_says_so_while_the_hub_is_silent(start_hub, open_page):
+    page = await open_page(await start_hub())
+    await page.route("**/api/page/state", lambda route: None)
+    await page.evaluate(
+        "() => { window.limit = AbortSignal.timeout.bind(AbortSignal);"
+        " AbortSignal.timeout = () => limit(100) }"
+    )
+
+    await expect(page.locator(".banner")).to_contain_text("The hub is not answering")
+
+    await page.evaluate("() => { AbortSignal.timeout = limit }")
+    await page.unroute("**/api/page/state")
+    await expect(page.locator(".banner")).to_be_hidden()
