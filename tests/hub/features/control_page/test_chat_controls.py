@@ -280,3 +280,20 @@ async def test_the_page_says_so_while_the_hub_is_silent(start_hub, open_page):
     await page.evaluate("() => { AbortSignal.timeout = limit }")
     await page.unroute("**/api/page/state")
     await expect(page.locator(".banner")).to_be_hidden()
+
+
+async def test_a_slow_message_leaves_the_box_after_a_visit_to_another_view(start_hub, open_page):
+    page = await open_page(await start_hub())
+    box, held = page.get_by_role("textbox", name="Message"), []
+    await page.route("**/api/chat", lambda route: held.append(route))
+    await say(page, "Open the gate")
+    await eventually(lambda: held)
+    await go(page, "devices")
+    await expect(box).to_be_hidden()
+    await go(page, "chat")
+    await box.fill("Open the gateThanks")
+
+    await held[0].continue_()
+
+    await expect(page.locator(".user")).to_have_text(["Open the gate"])
+    await expect(box).to_have_value("Thanks")

@@ -12,6 +12,8 @@ export const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].t
 
 /** The files that wait in each chat. Unlike its text, they do not outlast a reload. */
 const attached = new Map();
+/** How to empty each chat's latest box. A slow send may outlast the one that it began in. */
+const clearers = new Map();
 
 function chip(file, remove) {
   const control = button(h("span", {}, file.name), remove, { style: ".chip", symbol: "close" });
@@ -68,11 +70,14 @@ export function composer({ chat, onSend, onStop, askSight, signal }) {
     if (!text.trim() && !chosen.length) return;
     if (!chosen.length) blind.hidden = true;
     await onSend({ text, key: sending, files: await Promise.all(chosen.map(upload)) });
+    clearers.get(chat)(text, chosen);
+  };
+  clearers.set(chat, (text, chosen) => {
     // Whatever was typed meanwhile stays.
     if (input.value.startsWith(text)) input.value = input.value.slice(text.length);
     setFiles(files.filter((file) => !chosen.includes(file)));
     edited();
-  };
+  });
   const send = iconButton("send", t("send"), submit, ".primary");
   const stop = Object.assign(iconButton("stop", t("stop"), onStop, ".danger"), { hidden: true });
 
