@@ -51,3 +51,18 @@ async def test_a_phone_paired_under_a_known_name_can_replace_the_earlier_device(
     await expect(phone.page.locator("#node-name")).to_have_text("desk")
     await expect(page.locator("main h3")).to_have_text(["desk"])
     await earlier.shows("The hub has removed this phone")
+
+
+async def test_saving_a_devices_alert_keeps_a_name_given_elsewhere(start_hub, pair_node, open_page):
+    hub = await start_hub()
+    await pair_node(hub, "desk")
+    before = (await listed(hub))["desk"]
+    page = await open_page(hub, "devices")
+    await page.get_by_role("button", name="Rename").click()
+    await hub.http.patch(f"/api/nodes/{before['id']}", json={"name": "hall"})
+
+    await page.get_by_role("checkbox").click()
+    await page.get_by_role("button", name="Save").click()
+
+    await expect(page.get_by_role("dialog")).to_be_hidden()
+    assert (await listed(hub))["hall"]["alwaysOn"] != before["alwaysOn"]

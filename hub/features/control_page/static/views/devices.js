@@ -42,7 +42,9 @@ function rename(node, refresh) {
   const name = h("input", { name: "name", value: node.name, required: true, autofocus: true });
   const alwaysOn = h("input", { name: "alwaysOn", type: "checkbox", checked: node.alwaysOn });
   const save = async () => {
-    await api(pathOf(node), { name: name.value, alwaysOn: alwaysOn.checked }, "PATCH");
+    // What was left alone here may have been changed elsewhere since the dialog opened.
+    const edited = Object.entries({ name: name.value, alwaysOn: alwaysOn.checked }).filter(([key, value]) => value !== node[key]);
+    await api(pathOf(node), Object.fromEntries(edited), "PATCH");
     box.close();
     await refresh();
   };
