@@ -183,3 +183,14 @@ async def test_a_link_made_while_the_clock_was_ahead_lasts_no_longer(hub, set_cl
     set_clock(0)
 
     assert (await redeem(hub, link)).status_code == 403
+
+
+async def test_a_restart_ends_a_link_as_the_page_says(hub, open_page):
+    page = await open_page(hub, "settings")
+    await page.get_by_role("button", name="Sign in another browser").click()
+    link = await page.locator("dialog pre").inner_text()
+
+    await hub.restart()
+
+    assert "until the hub restarts" in await page.get_by_role("dialog").inner_text()
+    assert (await redeem(hub, link)).status_code == 403
