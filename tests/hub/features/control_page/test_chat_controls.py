@@ -297,3 +297,24 @@ async def test_a_slow_message_leaves_the_box_after_a_visit_to_another_view(start
 
     await expect(page.locator(".user")).to_have_text(["Open the gate"])
     await expect(box).to_have_value("Thanks")
+
+
+async def test_a_message_whose_answer_was_lost_counts_once_after_a_reload(start_hub, open_page):
+    page = await open_page(await start_hub())
+
+    async def lose_answer(route):
+        await route.fetch()
+        await route.abort()
+
+    await page.route("**/api/chat", lose_answer, times=1)
+    await say(page, "Open the gate")
+    await expect(page.locator(".toast")).to_be_visible()
+    await page.reload()
+
+    await page.get_by_role("button", name="Send", exact=True).click()
+
+    await expect(page.get_by_role("textbox", name="Message")).to_have_value("")
+    for text in ("Thanks", "Thanks"):
+        await say(page, text)
+        await expect(page.get_by_role("textbox", name="Message")).to_have_value("")
+    await expect(page.locator(".user")).to_have_text(["Open the gate", "Thanks", "Thanks"])

@@ -32,22 +32,29 @@ export function composer({ chat, onSend, onStop, askSight, signal }) {
   let files = [];
   let stopsOnEscape = false;
   // The key stays until the hub has the message, so sending again after an error cannot repeat it.
-  let key = randomId();
+  const attempt = `attempt:${chat}`;
+  const forgetAttempt = () => delete sessionStorage[attempt];
   const chips = h(".files.row");
   const blind = h("p.small.muted", { role: "status", hidden: true });
   const input = h("textarea", { rows: 1, autofocus: !touch, placeholder: t("message"), "aria-label": t("message") });
   const picker = h("input", { type: "file", multiple: true, hidden: true });
 
-  const edited = () => {
-    key = randomId();
+  const keepDraft = () => {
     if (input.value) sessionStorage[draft] = input.value;
     else delete sessionStorage[draft];
     input.style.height = "auto";
     input.style.height = `${input.scrollHeight}px`;
   };
+  const edited = () => {
+    forgetAttempt();
+    keepDraft();
+  };
   const setFiles = (list) => {
+    forgetAttempt();
+    showFiles(list);
+  };
+  const showFiles = (list) => {
     files = list;
-    key = randomId();
     attached.set(chat, files);
     fill(chips, files.map((file) => chip(file, () => setFiles(files.filter((other) => other !== file)))));
   };
@@ -66,10 +73,11 @@ export function composer({ chat, onSend, onStop, askSight, signal }) {
     setFiles([...files, ...fitting].slice(0, MAX_FILES));
   };
   const submit = async () => {
-    const [text, chosen, sending] = [input.value, files, key];
+    const [text, chosen] = [input.value, files];
     if (!text.trim() && !chosen.length) return;
     if (!chosen.length) blind.hidden = true;
-    await onSend({ text, key: sending, files: await Promise.all(chosen.map(upload)) });
+    const key = (sessionStorage[attempt] ??= randomId());
+    await onSend({ text, key, files: await Promise.all(chosen.map(upload)) });
     clearers.get(chat)(text, chosen);
   };
   clearers.set(chat, (text, chosen) => {
@@ -82,8 +90,9 @@ export function composer({ chat, onSend, onStop, askSight, signal }) {
   const stop = Object.assign(iconButton("stop", t("stop"), onStop, ".danger"), { hidden: true });
 
   input.value = takeSuggestion() ?? sessionStorage[draft] ?? "";
-  setFiles(attached.get(chat) ?? []);
-  requestAnimationFrame(edited);
+  if (input.value !== (sessionStorage[draft] ?? "")) forgetAttempt();
+  showFiles(attached.get(chat) ?? []);
+  requestAnimationFrame(keepDraft);
   input.addEventListener("input", edited);
   input.addEventListener("keydown", (event) => {
     // Enter also confirms a word in a Chinese input method; Safari reports that only as code 229.
