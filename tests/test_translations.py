@@ -11,6 +11,7 @@ import pytest
 
 from hub.features.sessions.runs import State
 from tools.automation.spec import NODE_EVENTS, Kind
+from tools.automation.sun import SunEvent
 from tools.caller import Principal
 from tools.translation import LANGUAGES, Strings, read_catalogue
 
@@ -48,6 +49,8 @@ COMPUTED = {
         "schedule.each.": UNITS,
         "trigger.node.": NODE_EVENTS,
         "weekday.": "0123456",
+        "month.": [str(month) for month in range(1, 13)],
+        "sun.": get_args(SunEvent),
     },
 }
 # The phone page also looks up its switches, and the errors of pairing, by their names.
@@ -64,6 +67,7 @@ ONLY_IN_ENGLISH = {"command.unknown": {"hint"}}
 WORD_LISTS = """
     agent/reasoning agent/reply_text providers/errors automation/situation memory/tokenizer
     capabilities/files automation/schedule automation/spoken_time automation/time_words
+    automation/time_phrases automation/typed_times automation/timing automation/zones
     home/mentions home/search home/values home/vocabulary runtime/cues browser/logins
     tools/phrases tools/utterance
 """.split()
@@ -144,7 +148,11 @@ def test_the_code_uses_every_key_and_no_other(folder):
 def test_say_is_given_the_placeholders_of_its_text(folder):
     english = read_catalogue(folder, "en")
     for node in (node for module in modules_in(folder) for node in ast.walk(module)):
-        if isinstance(node, ast.Call) and node.args and ast.unparse(node.func).endswith("say"):
+        if (
+            isinstance(node, ast.Call)
+            and node.args
+            and ast.unparse(node.func).endswith(("say", "Problem"))
+        ):
             for key in keys_of(node.args[0], folder):
                 given = {keyword.arg for keyword in node.keywords}
                 assert given == set(PLACEHOLDER.findall(english[key])), key

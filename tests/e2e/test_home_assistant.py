@@ -3,6 +3,7 @@
 import asyncio
 import io
 from contextlib import closing, suppress
+from datetime import datetime, timedelta
 
 import pytest
 from aiohttp import web
@@ -487,3 +488,39 @@ async def test_the_agent_cannot_open_a_lock_by_running_its_job_early(hub, home, 
     assert await home.state("lock.kitchen_door") == "locked"
     await hub.approve(request["id"])
     await home.becomes("lock.kitchen_door", "unlocked")
+
+
+async def test_a_job_by_the_sun_keeps_to_home_assistants_place_and_sunset(hub, home):
+    async def move_to(**place):
+        await home.post("/api/services/homeassistant/set_location", place)
+
+    async def agrees():
+        await hub.call("cron", name="Dusk", when="daily at sunset", text="x")
+        theirs = (await home.get("/api/states/sun.sun")).json()["attributes"]["next_setting"]
+        jobs = (await hub.call("cron", action="list")).details["items"]
+        ours = [datetime.fromisoformat(job["nextRun"]) for job in jobs]
+        return ours and abs(ours[0] - datetime.fromisoformat(theirs)) < timedelta(seconds=90)
+
+    assert "location.latitude" in (await hub.call("cron", when="at sunset", text="x")).text
+    for latitude, longitude in [(52.52, 13.405), (31.23, 121.47)]:
+        await move_to(latitude=latitude, longitude=longitude)
+        await eventually(agrees)
+
+
+async def test_a_rule_with_a_wait_switches_a_light_on_and_off_once(hub, home):
+    lamp = "light.bed_light"
+    await home.call("light.turn_off", lamp)
+    await create(home, hub, "binary_sensor.landing", "off")
+    on, off = (
+        step("home_call", service=f"homeassistant.turn_{state}", entity=lamp)
+        for state in ("on", "off")
+    )
+    when = {"entity": "binary_sensor.landing", "to": "on"}
+    steps = [on, {"wait": "3s"}, off]
+    await add(hub, "rule", name="Landing", when=when, once=True, steps=steps)
+
+    await report(home, "binary_sensor.landing", "on", "off", "on")
+
+    await home.becomes(lamp, "on")
+    await home.becomes(lamp, "off")
+    assert [run["status"] for run in await ended(hub, "rule", "Landing")] == ["ok"]

@@ -16,7 +16,7 @@ from hub.features.channels.markup import dialects
 from hub.features.control_page.markdown import to_tree
 from hub.features.memory import chunking, tokenizer
 from node_client.json_values import ValueCounter
-from tools.automation import html_quoting, shell_quoting, spoken_time, templates
+from tools.automation import html_quoting, shell_quoting, spoken_time, templates, time_phrases
 from tools.contract import ToolError
 from tools.fs.patch_formats import parse_patch
 from tools.runtime import output
@@ -50,7 +50,7 @@ def _reply(text):
 
 
 def _message(text):
-    return Utterance(text).clauses, spoken_time.times_in(text)
+    return Utterance(text).clauses, time_phrases.times_in(text)
 
 
 def _note(text):

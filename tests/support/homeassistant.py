@@ -30,6 +30,7 @@ config:
 demo:
 mobile_app:
 conversation:
+sun:
 script:
   greet: {sequence: [{event: greeted}]}
 scene:

@@ -1,20 +1,18 @@
 """The `cron` tool."""
 
-import time
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from tools.automation import descriptions
+from tools.automation import descriptions, time_descriptions, zones
 from tools.automation.drafts import ActionParams, Object, as_tool_error, draft
 from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.openclaw import flatten_job
 from tools.automation.registry import Registry
-from tools.automation.schedule import CLOCK, DAY, Schedule, seconds, zone_named
+from tools.automation.schedule import Schedule
 from tools.automation.spec import is_unattended
-from tools.automation.spoken_time import understand
+from tools.automation.timing import Timing
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, ToolError, tool
 from tools.short_form import Argument, ShortForm, one_of
@@ -28,13 +26,23 @@ _SHOWN = ["add", "list", "update", "remove", "run", "history", "pause", "resume"
 class Cron(ActionParams):
     action: Annotated[
         Literal[
-            "add", "list", "update", "remove", "run", "history", "pause", "resume", "test", "wake"
+            "add",
+            "list",
+            "update",
+            "remove",
+            "run",
+            "history",
+            "pause",
+            "resume",
+            "test",
+            "wake",
+            "stop",
         ],
         BeforeValidator(usual_name),
         WithJsonSchema({"type": "string", "enum": _SHOWN}),
     ]
     when: str | None = Field(
-        None, max_length=200, description="In words: in 20 minutes, tomorrow 7am, weekdays at 8"
+        None, max_length=200, description="In words: in 20 min, tomorrow 7am, daily at sunset"
     )
     at: str | None = Field(None, description="Or once: 2027-03-01T08:00, 08:00, 20m")
     every: str | None = Field(None, description="30m, 2h, 1d")
@@ -42,8 +50,9 @@ class Cron(ActionParams):
     tz: str | None = Field(None, description="Default: the owner's")
     text: str | None = Field(None, description="Fixed message, no model")
     prompt: str | None = Field(None, description="Task for an agent turn")
-    steps: list[Object] | None = Field(None, description="[{tool,args}], no model")
+    steps: list[Object] | None = Field(None, description="[{tool,args}|{wait}], no model")
     to: str | None = Field(None, description="Default: this chat; or a target, URL or none")
+    until: SkipJsonSchema[str | None] = Field(None, max_length=200)
     mode: SkipJsonSchema[Literal["now", "next-heartbeat"]] = "now"
 
     @model_validator(mode="before")
@@ -76,64 +85,35 @@ async def _(args: Cron, call: Call, registry: Registry) -> Ask | None:
     old = (
         AutomationManager("job", call, registry).editable(args) if args.action == "update" else None
     )
-    with as_tool_error():
-        args = _with_exact_time(args, old.schedule if old else None, registry)
-        schedule = _schedule(args, old.schedule if old else None, registry)
+    timing = Timing(args.when, args.at, args.every, args.cron, args.tz, args.until)
+    with as_tool_error(call.principal):
+        schedule = timing.schedule(old.schedule if old else None, registry.zone, registry.place)
     if not call.principal.owner and _is_rapid(schedule):
         raise Refused("Only owners may run a job more often than once a minute.")
-    is_retimed = bool(args.at or args.every or args.cron)
-    if is_retimed and (problem := registry.switched_off("job")):
+    if timing.is_new and (problem := registry.switched_off("job")):
         raise Refused(problem)
-    if is_retimed and old and old.schedule and old.schedule.once and args.enabled is None:
+    has_ended = old and old.schedule and (old.schedule.once or old.is_finished)
+    if has_ended and (timing.is_new or args.until is not None) and args.enabled is None:
         args = args.model_copy(update={"enabled": True})
-    occasion = _occasion(args, schedule, call, registry) if is_retimed else None
-    return await draft("job", args, call, registry, old, occasion, schedule=schedule)
+    timing = timing.apart(registry.zone)
+    occasion = _occasion(timing, schedule, call, registry) if timing.is_new else None
+    return await draft("job", args, call, registry, old, occasion, timing.until, schedule=schedule)
 
 
-def _with_exact_time(args: Cron, old: Schedule | None, registry: Registry) -> Cron:
-    """The same call, with `when` turned into at, every or cron."""
-    if not args.when:
-        return args
-    if args.at or args.every or args.cron:
-        raise ValueError("give when, or else at, every or cron, not both")
-    zone = zone_named(args.tz) if args.tz else old.zone(registry.zone) if old else registry.zone
-    exact = understand(args.when, datetime.now(zone), instead_of=old.cron if old else None)
-    return args.model_copy(update=exact)
-
-
-def _schedule(args: Cron, old: Schedule | None, registry: Registry) -> Schedule:
-    if old and not (args.at or args.every or args.cron):
-        return old.model_copy(update={"tz": zone_named(args.tz).key}) if args.tz else old
-    at, every = args.at, args.every
-    if old and old.every and not args.cron:  # What is not given stays as it was.
-        every = f"{old.every:f}s" if every is None else every
-        if every and old.clock and seconds(every) % DAY == 0:
-            due = old.after(time.time(), registry.zone) or 0
-            day = datetime.fromtimestamp(due, old.zone(registry.zone)).date()
-            if not at:
-                at = f"{day}T{old.clock.time()}"
-            elif CLOCK.fullmatch(at) and old.every > DAY:  # A weekly job keeps its weekday.
-                at = f"{day}T{at if at[2] == ':' else '0' + at}"
-    return Schedule.read(
-        at=at,
-        every=every,
-        cron=args.cron,
-        tz=args.tz or (old.tz if old else None),
-        home=registry.zone,
-        now=time.time(),
-    )
-
-
-def _occasion(args: Cron, schedule: Schedule, call: Call, registry: Registry) -> str | None:
-    if schedule.cron:
+def _occasion(timing: Timing, schedule: Schedule, call: Call, registry: Registry) -> str | None:
+    if schedule.cron or schedule.sun:
         return None
     say = call.principal.say
     text = (
-        descriptions.interval(schedule.every, call.principal)
+        time_descriptions.interval(schedule.every, call.principal)
         if schedule.every
         else say(STRINGS["schedule.once"])
     )
-    return f"{text} ({args.at}, {schedule.zone(registry.zone).key})" if args.at else text
+    if start := timing.at or timing.when:
+        text += f" ({start}, {zones.label(schedule.zone(registry.zone))})"
+    if schedule.until and timing.until:
+        text += descriptions.ending(timing.until, call.principal)
+    return text
 
 
 def _is_rapid(schedule: Schedule) -> bool:

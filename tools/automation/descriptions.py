@@ -1,19 +1,15 @@
 """Jobs, hooks and rules in plain words, so that people can check what they asked for."""
 
 import re
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from cronsim import CronSim
-
-from tools.automation.schedule import DAY, Schedule
-from tools.automation.spec import Action, Automation, Step, Trigger
+from tools.automation.spec import WHOLE_PAYLOAD, Action, Automation, Step, Trigger
 from tools.automation.templates import as_text
+from tools.automation.time_descriptions import day_and_time, of_schedule, span
 from tools.caller import Principal
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
-_UNITS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
 
 _OPERATORS = {
     "==": STRINGS["condition.is"],
@@ -28,33 +24,9 @@ _OPERATORS = {
     "now.time": STRINGS["condition.time"],
     "now.weekday": STRINGS["condition.weekday"],
 }
-_CRON_SIGNS = {"*": STRINGS["cron.day"], "-": STRINGS["cron.through"], ",": STRINGS["cron.and"]}
 _CONDITION_PARTS = re.compile(
     r"""states\(\s*['"]([\w.]+)['"]\s*\)|'[^']*'|"[^"]*"|[=!<>]=|[<>]|[\w.]+"""
 )
-
-
-def span(seconds: float, reader: Principal) -> str:
-    count, unit = _in_largest_unit(seconds)
-    if count == 1:
-        return reader.say(STRINGS[f"span.one.{unit}"])
-    return reader.say(STRINGS[f"span.many.{unit}"], count=f"{count:g}")
-
-
-def interval(seconds: float, reader: Principal) -> str:
-    count, unit = _in_largest_unit(seconds)
-    if count == 1:
-        return reader.say(STRINGS[f"schedule.each.{unit}"])
-    return reader.say(STRINGS["schedule.every"], length=span(seconds, reader))
-
-
-def _in_largest_unit(seconds: float) -> tuple[float, str]:
-    unit = next((unit for unit, size in _UNITS.items() if seconds % size == 0), "second")
-    return seconds / _UNITS[unit], unit
-
-
-def moment(timestamp: float, zone: ZoneInfo) -> str:
-    return datetime.fromtimestamp(timestamp, zone).strftime("%Y-%m-%d %H:%M:%S").removesuffix(":00")
 
 
 def sentence(item: Automation, home: ZoneInfo, reader: Principal) -> str:
@@ -66,9 +38,10 @@ def sentence(item: Automation, home: ZoneInfo, reader: Principal) -> str:
     )
 
 
-def when(item: Automation, home: ZoneInfo, reader: Principal) -> str:
+def when(item: Automation, home: ZoneInfo, reader: Principal, end: str | None = None) -> str:
+    """`end` words its `until` in another way."""
     if item.schedule:
-        parts = [_schedule(item.schedule, home, reader)]
+        parts = [of_schedule(item.schedule, home, reader)]
     else:
         trigger = _trigger(item.rule.when if item.rule else Trigger(hook=item.name), reader)
         parts = [reader.say(STRINGS["when.trigger"], trigger=trigger)]
@@ -80,7 +53,17 @@ def when(item: Automation, home: ZoneInfo, reader: Principal) -> str:
     if item.rule and item.rule.cooldown:
         pause = span(item.rule.cooldown, reader)
         parts.append(reader.say(STRINGS["when.cooldown"], pause=pause))
-    return reader.say(STRINGS["comma"]).join(parts)
+    if item.rule and item.rule.once:
+        parts.append(reader.say(STRINGS["when.once"]))
+    text = reader.say(STRINGS["comma"]).join(parts)
+    if not item.until:
+        return text
+    zone = item.schedule.zone(home) if item.schedule else home
+    return text + ending(end or day_and_time(item.until, zone, reader), reader)
+
+
+def ending(end: str, reader: Principal) -> str:
+    return reader.say(STRINGS["comma"]) + reader.say(STRINGS["when.until"], end=end)
 
 
 def does(action: Action, reader: Principal) -> str:
@@ -97,37 +80,9 @@ def does(action: Action, reader: Principal) -> str:
     return text + (reader.say(STRINGS["does.to"], to=action.to) if action.to else "")
 
 
-def _schedule(schedule: Schedule, home: ZoneInfo, reader: Principal) -> str:
-    zone = schedule.zone(home)
-    if schedule.cron:
-        return f"{_cron(schedule.cron, reader)} ({zone.key})"
-    if schedule.every:
-        text = interval(schedule.every, reader)
-        if not schedule.clock:
-            return text
-        hour = f"{schedule.clock:%H:%M} ({zone.key})"
-        return text + reader.say(STRINGS["schedule.at_hour"], hour=hour)
-    at = moment(schedule.at or 0, zone)
-    return reader.say(STRINGS["schedule.once_at"], at=at, zone=zone.key)
-
-
-def _cron(expression: str, reader: Principal) -> str:
-    # The library explains every expression, but only in English.
-    if reader.language == "en":
-        return CronSim(expression, datetime.now()).explain()
-    weekly = re.fullmatch(r"(\d+) (\d+) \* \* (\*|[0-7,-]+)", expression)
-    if not weekly:
-        return reader.say(STRINGS["cron.other"], expression=expression)
-    minute, hour, days = weekly.groups()
-    named = "".join(
-        reader.say(_CRON_SIGNS.get(sign) or STRINGS[f"weekday.{int(sign) % 7}"]) for sign in days
-    )
-    return reader.say(STRINGS["cron.weekly"], days=named, time=f"{int(hour):02}:{int(minute):02}")
-
-
 def _trigger(trigger: Trigger, reader: Principal) -> str:
     subject = trigger.subject
-    if trigger.mqtt:
+    if trigger.mqtt and not trigger.changed:
         return reader.say(STRINGS["trigger.mqtt"], subject=subject)
     if trigger.hook:
         return reader.say(STRINGS["trigger.hook"], subject=subject)
@@ -147,6 +102,10 @@ def _trigger(trigger: Trigger, reader: Principal) -> str:
         if limit:
             return reader.say(STRINGS["trigger.battery"], node=node, limit=limit)
         return reader.say(STRINGS[f"trigger.node.{trigger.event}"], node=node)
+    if trigger.changed == WHOLE_PAYLOAD:
+        subject = reader.say(STRINGS["trigger.payload"], subject=subject)
+    elif trigger.changed:
+        subject = reader.say(STRINGS["trigger.field"], field=trigger.changed, subject=subject)
     if trigger.attribute:
         subject = reader.say(
             STRINGS["trigger.attribute"], attribute=trigger.attribute, subject=subject
@@ -178,7 +137,10 @@ def _step(step: Step, reader: Principal) -> str:
     def take(name: str) -> str:
         return as_text(args.pop(name))
 
-    if step.tool == "node_camera" and "node" in args and args.get("action", "snap") == "snap":
+    if step.wait:
+        text = reader.say(STRINGS["step.wait"], length=span(step.wait, reader))
+        text += reader.say(STRINGS["step.restart"]) if step.restart else ""
+    elif step.tool == "node_camera" and "node" in args and args.get("action", "snap") == "snap":
         args.pop("action", None)
         text = reader.say(STRINGS["step.photo"], node=take("node"))
     elif step.tool == "node_screen" and "node" in args:

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -10,9 +10,10 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError, WithJsonSc
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.automation import descriptions, templates
+from tools.automation.problems import Problem, worded
 from tools.automation.registry import Registry
 from tools.automation.spec import TOOL_OF, Action, Automation, Kind, Step, is_unattended
-from tools.caller import Call
+from tools.caller import Call, Principal
 from tools.contract import Ask, Params, Refused, ToolError
 from tools.translation import Strings
 
@@ -39,22 +40,29 @@ class ActionParams(Params):
     model: SkipJsonSchema[str | None] = None
     enabled: SkipJsonSchema[bool | None] = None
     event: SkipJsonSchema[dict[str, Any] | None] = None
+    revision: SkipJsonSchema[str | None] = None
     offset: SkipJsonSchema[int] = Field(0, ge=0)
 
 
 @contextmanager
-def as_tool_error() -> Iterator[None]:
+def as_tool_error(reader: Principal) -> Iterator[None]:
+    def problem(each: Mapping[str, Any]) -> str:
+        if isinstance(cause := each.get("ctx", {}).get("error"), Problem):
+            if each["loc"][:1] != ("steps",):
+                return worded(cause, reader)
+            number = each["loc"][1] + 1
+            return reader.say(STRINGS["problem.step"], number=number, why=worded(cause, reader))
+        text = ".".join(map(str, each["loc"])) + ": " + each["msg"].removeprefix("Value error, ")
+        return str(text.removeprefix(": "))
+
     try:
         yield
-    except ValidationError as error:
-        problems = (
-            ".".join(map(str, each["loc"])) + ": " + each["msg"].removeprefix("Value error, ")
-            for each in error.errors()[:3]
-        )
-        text = "; ".join(problem.removeprefix(": ") for problem in problems)
-        raise ToolError(f"{text}.", "invalid_arguments") from None
     except ValueError as error:
-        raise ToolError(f"{error}.", "invalid_arguments") from None
+        if isinstance(error, ValidationError):
+            text = "; ".join(map(problem, error.errors()[:3]))
+        else:
+            text = worded(error, reader)
+        raise ToolError(text + reader.say(STRINGS["full_stop"]), "invalid_arguments") from None
 
 
 def given(args: BaseModel, *names: str) -> dict[str, Any]:
@@ -84,18 +92,20 @@ async def draft(
     registry: Registry,
     old: Automation | None,
     occasion: str | None = None,
+    end: str | None = None,
     **parts: Any,
 ) -> Ask | None:
     """Checks an addition or a change, and leaves it in `registry.drafts` for the call to store.
 
-    `occasion` words a time such as "20m" so that the request reads the same once it is approved.
+    `occasion` words a time such as "20m" so that the request reads the same once it is approved,
+    and `end` does that for `until`.
     """
     _check_room(kind, call, registry, old, parts)
     changes = {k: v or None for k, v in given(args, *_CLEARED_BY_EMPTY_TEXT).items()}
     changes |= given(args, "steps")
     if args.text or args.prompt:
         changes = {"text": None, "prompt": None} | changes
-    with as_tool_error():
+    with as_tool_error(call.principal):
         action = Action.model_validate((old.action.model_dump() if old else {}) | changes)
         await asyncio.to_thread(action.check)
     if action.model:
@@ -103,7 +113,7 @@ async def draft(
             raise Refused("Only owners may choose a model.")
         registry.check_model(action.model)
     if action.empty and kind != "hook":
-        raise ToolError("Say what it does: text, prompt or steps.", "invalid_arguments")
+        raise ToolError(call.principal.say(STRINGS["problem.no_action"]), "invalid_arguments")
 
     maker = as_maker(args, call, old)
     caller = maker.caller
@@ -116,6 +126,7 @@ async def draft(
         action=action,
         address=old.address if old and keeps_address else await registry.address(action.to, maker),
         enabled=(old.enabled if old else True) if args.enabled is None else args.enabled,
+        spent=old.spent if old and not args.enabled else None,
         **parts,
     )
     if action.url:
@@ -130,7 +141,7 @@ async def draft(
         return None
     lines = [f"{ask.action} ({ask.where})" for ask in fresh]
     say = call.principal.say
-    occasion = occasion or descriptions.when(item, registry.zone, call.principal)
+    occasion = occasion or descriptions.when(item, registry.zone, call.principal, end)
     heading = say(STRINGS["allow_each_time"])
     return Ask(
         action="\n".join(
@@ -146,15 +157,13 @@ async def _review(
 ) -> tuple[dict[int, Ask], list[Ask]]:
     """Every step's request for approval, and those that no owner has answered yet."""
     earlier = [(old.action.steps[n], ask) for n, ask in old.approved.items()] if old else []
-    same_start = old and (old.schedule, old.rule, old.action.condition) == (
-        item.schedule,
-        item.rule,
-        item.action.condition,
-    )
+    same_start = old and _occasion_of(old) == _occasion_of(item)
     approved, fresh = {}, []
     # Its own conversation decides whether a command runs in the sandbox.
     runner = item.caller.model_copy(update={"session": item.session})
     for number, step in enumerate(item.action.steps):
+        if step.wait:
+            continue
         if step.tool in TOOL_OF.values() and step.args.get("action") == "run":
             raise Refused("A step cannot run another job or rule. Put its steps in this one.")
         try:
@@ -168,6 +177,13 @@ async def _review(
         if not (same_start and (step, ask) in earlier):
             fresh.append(ask)
     return approved, fresh
+
+
+def _occasion_of(item: Automation) -> object:
+    """All that decides when its steps run."""
+    steps = item.action.steps
+    order = steps if any(step.wait for step in steps) else None
+    return item.schedule, item.rule, item.action.condition, order
 
 
 def _check_room(
@@ -211,10 +227,12 @@ def _name(
         return name if len(name) <= 40 else name[:39] + "…"
     for other in registry.all(kind):
         is_rival = kind == "hook" or (
-            other.enabled and other.caller.principal.id == call.principal.id
+            other.is_active and other.caller.principal.id == call.principal.id
         )
-        if other.name.casefold() == name.casefold() and is_rival and other != old:
-            raise ToolError(
-                f"There is already a {kind} named {name!r}. Update it or pick a new name."
-            )
+        if (
+            other.name.casefold() == name.casefold()
+            and is_rival
+            and not (old and other.id == old.id)
+        ):
+            raise ToolError(call.principal.say(STRINGS["problem.name_taken"], name=name))
     return name

@@ -1,5 +1,6 @@
 """Automations and their runs as programs read them."""
 
+import hashlib
 import re
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,7 @@ HISTORY = 50
 
 def of_run(run: Run, zone: ZoneInfo) -> dict[str, Any]:
     times = {"started": _iso(run.started, zone), "ended": _iso(run.ended, zone)}
+    times["resumes"] = _iso(run.resumes, zone)
     return run.model_dump() | times | {"state": run.state}
 
 
@@ -26,8 +28,10 @@ def of_item(item: Automation, registry: Registry, reader: Principal) -> dict[str
         "id": item.id,
         "kind": item.kind,
         "name": item.name,
-        "enabled": item.enabled,
-        "finished": item.is_finished and bool(last),
+        "enabled": item.is_active,
+        "finished": item.is_finished and bool(last or item.until),
+        "once": bool(item.rule.once if item.rule else item.schedule and item.schedule.once),
+        "until": _iso(item.until, zone),
         "needsEvent": _needs_event(item),
         "source": "config" if item.in_config else "chat",
         "when": descriptions.when(item, home, reader),
@@ -37,6 +41,19 @@ def of_item(item: Automation, registry: Registry, reader: Principal) -> dict[str
         "path": f"/hooks/{item.name}" if item.hook else None,
         "lastRun": of_run(last[0], home) if last else None,
     }
+
+
+def definition(item: Automation) -> dict[str, Any]:
+    """What it is, in the keys that `update` takes."""
+    parts = [item.action, *([item.rule] if item.rule else [])]
+    dumps = (part.model_dump(by_alias=True, exclude_defaults=True) for part in parts)
+    return {"name": item.name} | {key: value for dump in dumps for key, value in dump.items()}
+
+
+def revision(item: Automation) -> str:
+    """Differs after each change that somebody makes to what it is."""
+    left_out: Any = {"schedule": {"sun": {"place"}}, "enabled": True, "spent": True, "caller": True}
+    return hashlib.sha256(item.model_dump_json(exclude=left_out).encode()).hexdigest()[:16]
 
 
 def _needs_event(item: Automation) -> bool:

@@ -1,8 +1,9 @@
 """The actions that jobs, hooks and rules have in common."""
 
+import time
 from typing import Any
 
-from tools.automation import descriptions, json_views
+from tools.automation import cron_lines, descriptions, json_views, time_descriptions
 from tools.automation.drafts import ActionParams
 from tools.automation.registry import Registry
 from tools.automation.spec import Automation, Kind, Run, is_unattended
@@ -15,8 +16,13 @@ STRINGS = Strings(__file__)
 PAGE = 30
 _SYNONYMS = {
     "create": "add",
+    "new": "add",
     "change": "update",
+    "edit": "update",
     "delete": "remove",
+    "cancel": "remove",
+    "show": "list",
+    "ls": "list",
     "runs": "history",
     "status": "list",
     "disable": "pause",
@@ -26,7 +32,10 @@ _SYNONYMS = {
 
 
 def usual_name(action: object) -> object:
-    return _SYNONYMS.get(action, action) if isinstance(action, str) else action
+    if not isinstance(action, str):
+        return action
+    name = "_".join(action[:100].lower().replace("-", " ").split())
+    return _SYNONYMS.get(name, name)
 
 
 def visible_to(caller: Caller, items: list[Automation]) -> list[Automation]:
@@ -55,7 +64,7 @@ class AutomationManager:
         found = [item for item in items if item.id == wanted]
         found = found or [item for item in items if item.name.casefold() == wanted.casefold()]
         if len(found) > 1:
-            found = [item for item in found if item.enabled] or found
+            found = [item for item in found if item.is_active] or found
         if len(found) != 1:
             known = ", ".join(f"{item.id} ({item.name})" for item in (found or items)[:PAGE])
             problem = "Several are named" if found else f"There is no {self._kind}"
@@ -73,6 +82,8 @@ class AutomationManager:
             raise Refused(
                 f"{item.name!r} is written in the config file. Edit it there, or pause it."
             )
+        if args.revision and args.revision != json_views.revision(item):
+            raise ToolError(self._say(STRINGS["problem.changed_meanwhile"]), "conflict")
         return item
 
     async def review_run(self, args: ActionParams) -> Ask | None:
@@ -99,14 +110,22 @@ class AutomationManager:
         if is_unattended(self._call):
             raise Refused(f"Nobody is attending this run, so it cannot {action} an automation.")
 
-    def store_draft(self) -> tuple[Automation, Result]:
+    def store_draft(self, args: ActionParams) -> tuple[Automation, Result]:
         item = self._registry.drafts.pop(self._call.id)
+        if args.revision:  # Another change may have come while this one was judged.
+            self.editable(args)
         self._registry.save(item)
-        return item, self._shown(item, self._say(STRINGS["saved"]))
+        verb = self._say(STRINGS["saved"])
+        shown = self._shown(item, verb)
+        line = item.schedule.cron if item.schedule else None
+        if every := line and cron_lines.uneven_step(line):
+            note = self._say(STRINGS["cron.uneven"], every=every)
+            shown = shown.model_copy(update={"text": f"{shown.text} {note}"})
+        return item, shown
 
     async def do(self, action: str, args: ActionParams) -> Result:
         if action in {"add", "update"}:
-            return self.store_draft()[1]
+            return self.store_draft(args)[1]
         if action == "list":
             return self._list(args.offset)
         if action == "remove":
@@ -123,13 +142,27 @@ class AutomationManager:
             heading = self._say(STRINGS["dry_run"])
             return Result(text="\n".join([heading, *lines]), details={"lines": lines})
         if action == "run":
-            return self._ran(await self._registry.run_now(item, args.event or {}))
+            run = await self._registry.run_now(item, args.event or {}, self._call.session)
+            return self._ran(run)
+        if action == "stop":
+            return self._stop(item)
         if action == "resume":
             self._check_attended(action)
+            if item.until and item.until <= time.time():
+                raise ToolError(self._say(STRINGS["problem.over"]))
+            item = item.model_copy(update={"spent": None})
         item = item.model_copy(update={"enabled": action == "resume"})
         self._registry.save(item)
         done = self._say(STRINGS["resumed"]) if item.enabled else self._say(STRINGS["paused"])
         return self._shown(item, done)
+
+    def _stop(self, item: Automation) -> Result:
+        count = self._registry.stop(item)
+        said = STRINGS["stopped"] if count else STRINGS["nothing_to_stop"]
+        text = self._say(said, name=item.name)
+        if item.is_active:
+            text += " " + self._say(STRINGS["still_active"])
+        return Result(text=text, details=self._details(item) | {"stopped": count})
 
     def _ran(self, run: Run) -> Result:
         text, shown = self._run_line(run), {"run": self._run_details(run)}
@@ -166,17 +199,20 @@ class AutomationManager:
             sentence = sentence[:400] + "…"
         parts = [f"“{item.name}” (id {item.id}).", sentence]
         if due := self._registry.next_run(item):
-            at = descriptions.moment(due, item.schedule.zone(zone) if item.schedule else zone)
+            zone = item.schedule.zone(zone) if item.schedule else zone
+            at = time_descriptions.coming(due, zone, self._call.principal)
             parts.append(say(STRINGS["next_run"], at=at))
-        elif not item.enabled:
+        elif not item.is_active:
             parts.append(say(STRINGS["not_active"]))
         if brief and (last := self._registry.history(item, 1)):
             parts.append(say(STRINGS["last_run"], status=last[0].status))
         return " ".join(parts)
 
     def _run_line(self, run: Run) -> str:
-        at = descriptions.moment(run.started, self._registry.zone)
+        at = time_descriptions.moment(run.started, self._registry.zone)
         delivery = f", message {run.delivery}" if run.delivery else ""
+        if run.resumes:
+            delivery = f" until {time_descriptions.moment(run.resumes, self._registry.zone)}"
         return f"{at} ({run.cause}) {run.status}{delivery}: {run.summary}".removesuffix(": ")
 
     def _run_details(self, run: Run) -> dict[str, Any]:

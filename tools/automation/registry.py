@@ -5,6 +5,7 @@ from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 from tools.automation.spec import Automation, Kind, Run, Step, Trigger
+from tools.automation.sun import Place
 from tools.caller import Address, Call, Caller
 from tools.contract import Ask, State
 
@@ -13,6 +14,10 @@ class Registry(Protocol):
     @property
     def zone(self) -> ZoneInfo:
         """The owner's time zone."""
+
+    @property
+    def place(self) -> Place | None:
+        """Where the home is, for the times of the sun."""
 
     @property
     def drafts(self) -> dict[str, Automation]:
@@ -33,12 +38,15 @@ class Registry(Protocol):
 
     def remove(self, item: Automation) -> None: ...
 
+    def stop(self, item: Automation) -> int:
+        """Ends its runs that are under way or queued. Returns how many."""
+
     def next_run(self, item: Automation) -> float | None: ...
 
     def history(self, item: Automation, limit: int) -> list[Run]: ...
 
-    async def run_now(self, item: Automation, event: Mapping[str, Any]) -> Run:
-        """Returns when the run has ended, or after a few seconds."""
+    async def run_now(self, item: Automation, event: Mapping[str, Any], session: str) -> Run:
+        """Returns when the run has ended or has come to a wait, or after a few seconds."""
 
     async def ending(self, run_id: str) -> State:
         """Waits until the run has ended."""

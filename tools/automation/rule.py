@@ -1,6 +1,7 @@
 """The `rule` tool."""
 
 import re
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -10,6 +11,8 @@ from tools.automation.drafts import ActionParams, Object, as_maker, as_tool_erro
 from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Rule
+from tools.automation.spoken_time import length_of
+from tools.automation.timing import end_of
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, tool
 from tools.home.vocabulary import CONDITION
@@ -18,20 +21,24 @@ from tools.short_form import Argument, ShortForm, one_of
 
 class RuleParams(ActionParams):
     action: Annotated[
-        Literal["add", "list", "update", "remove", "test", "run", "history", "pause", "resume"],
+        Literal[
+            "add", "list", "update", "remove", "test", "run", "history", "pause", "resume", "stop"
+        ],
         BeforeValidator(usual_name),
     ]
     when: Object | None = Field(
         None,
-        description="{entity,to?,from?,above?,below?}|{mqtt:topic}"
+        description="{entity,to?,from?,above?,below?}|{mqtt:topic,changed?:field}"
         "|{node,event:online|offline|battery|motion,below?}|{hook}|{process:glob}",
     )
     condition: str | None = Field(
         None, alias="if", description="Jinja: payload.x>5 and now.hour<7 and states('a.b')=='on'"
     )
-    steps: list[Object] | None = Field(None, description="[{tool,args}], no model")
+    steps: list[Object] | None = Field(None, description="[{tool,args}|{wait}], no model")
     debounce: str | None = None
     cooldown: str | None = Field(None, description="60s")
+    once: bool | None = None
+    until: str | None = Field(None, max_length=200)
     event: Object | None = Field(None, description="For test")
     max_per_hour: SkipJsonSchema[int | None] = None
 
@@ -75,15 +82,18 @@ async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
         if args.action == "update"
         else None
     )
-    changes = given(args, "when", "max_per_hour")
-    changes |= {name: value or 0 for name, value in given(args, "debounce", "cooldown").items()}
-    with as_tool_error():
+    changes = given(args, "when", "max_per_hour", "once")
+    with as_tool_error(call.principal):
+        for name, value in given(args, "debounce", "cooldown").items():
+            changes[name] = length_of(value or 0)
+        if args.until is not None:
+            changes["until"] = end_of(args.until, datetime.now(registry.zone), registry.place)
         wanted = Rule.model_validate((old.rule.model_dump() if old and old.rule else {}) | changes)
     when = await registry.watchable(wanted.when, as_maker(args, call, old))
     wanted = wanted.model_copy(update={"when": when})
-    with as_tool_error():
+    with as_tool_error(call.principal):
         wanted.when.check_entity()
-    return await draft("rule", args, call, registry, old, rule=wanted)
+    return await draft("rule", args, call, registry, old, end=args.until, rule=wanted)
 
 
 _TELL = "^tell|^let|^notify|^alert|^warn|^message|^text|^ping|^send|^give|告诉|通知|提醒"

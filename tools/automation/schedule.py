@@ -1,15 +1,22 @@
-"""When a job runs: once, at an interval, or by a cron expression."""
+"""When a job runs: once, at an interval, by a cron expression, or by the sun."""
 
 import re
-from datetime import UTC, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from cronsim import CronSim, CronSimError
+from cronsim import CronSim
 from pydantic import BeforeValidator
 
+from tools.automation import cron_lines
+from tools.automation.problems import Problem
+from tools.automation.sun import LONGEST_OFFSET, Place, SunTime
+from tools.automation.zones import zone_named
 from tools.caller import Record
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 DAY = 86400
 LONGEST = 3660 * DAY
 MAX_CRON = 1000
@@ -27,13 +34,7 @@ _UNITS = {
 }
 _AMOUNT = re.compile(r"(\d{1,12}(?:\.\d{1,6})?)\s*([^\W\d]+)\s*")
 CLOCK = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?")
-_NICKNAMES = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@yearly": "0 0 1 1 *",
-}
+_CAPITAL_M = re.compile(r"(?<![\dhH.])(?<![hH] )(\d{1,12}) ?M\b(?! ?\d{1,12} ?[sS])")
 
 
 def seconds(value: object) -> float:
@@ -44,21 +45,37 @@ def seconds(value: object) -> float:
     else:
         parts = _AMOUNT.findall(text[:100])
         if not parts or _AMOUNT.sub("", text) or any(unit not in _UNITS for _, unit in parts):
-            raise ValueError(f"{text[:40]!r} is not a length of time; write 30s, 5m, 1h30m or 2d")
+            raise Problem(STRINGS["problem.length"], text=text[:40])
         total = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
     if total > LONGEST:
-        raise ValueError(f"{text[:40]!r} is longer than the limit of ten years")
+        raise Problem(STRINGS["problem.too_long"], text=text[:40])
     return total
 
 
 Seconds = Annotated[float, BeforeValidator(seconds)]
 
 
-def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name.strip())
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone; use a name such as Europe/Berlin") from None
+def refuse_capital_m(text: str) -> None:
+    """Many programs write a month as 1M. Beside hours or seconds it is plainly a minute."""
+    if (found := _CAPITAL_M.search(text[:1000])) and not text.startswith("PT"):
+        raise Problem(STRINGS["problem.capital_m"], text=found[0], count=found[1])
+
+
+def is_length(text: str) -> bool:
+    """Whether it is written as `seconds` takes it, and not in other words."""
+    text = text.strip().lower()
+    units = [unit for _, unit in _AMOUNT.findall(text[:100])]
+    is_number = re.fullmatch(r"[\d.]+", text)
+    return bool(is_number or (units and set(units) <= set(_UNITS) and not _AMOUNT.sub("", text)))
+
+
+def is_moment(text: str) -> bool:
+    """Whether it is written as `at` takes it, and not in other words."""
+    text = text.strip()
+    if re.match(r"\d{4}-", text):
+        with suppress(ValueError):
+            return bool(datetime.fromisoformat(text))
+    return bool(CLOCK.fullmatch(text)) or is_length(text.removeprefix("in ").removeprefix("+"))
 
 
 class Schedule(Record):
@@ -70,6 +87,9 @@ class Schedule(Record):
     any_start: bool | None = None
     """With `every`, that nobody chose `at`. It came from a clock, which may have been ahead."""
     cron: str | None = None
+    sun: SunTime | None = None
+    until: float | None = None
+    """No run comes after this."""
     tz: str | None = None
     """None follows the owner's time zone, also when that changes."""
 
@@ -80,34 +100,37 @@ class Schedule(Record):
         at: str | None = None,
         every: str | None = None,
         cron: str | None = None,
+        sun: str | None = None,
+        offset: str = "0",
+        days: str = "* * *",
+        dates: str | None = None,
         tz: str | None = None,
         home: ZoneInfo,
+        place: Place | None = None,
         now: float,
     ) -> Self:
-        """Raises ValueError for a schedule that is unclear or would never come."""
+        """Raises ValueError for a schedule that is unclear or would never come.
+
+        With `sun`, it repeats on `days`, or runs once on the first of `dates` that is not too late.
+        """
         zone = zone_named(tz) if tz else home
         own_zone = zone.key if tz else None
+        if sun:
+            by_sun = _sun_time(sun, float(offset), days, place)
+            due = _first_by_sun(by_sun, dates, zone, now)
+            return cls(at=due, tz=own_zone) if dates else cls(sun=by_sun, tz=own_zone)
+        refuse_capital_m(f"{at}, {every}")
         if bool(cron) == bool(at or every):
-            raise ValueError("give one of at (once), every (an interval) or cron")
+            raise Problem(STRINGS["problem.no_time"])
         if cron and len(cron) > MAX_CRON:
             raise ValueError(f"cron may have {MAX_CRON:,} characters")
         if cron:
-            expression = _NICKNAMES.get(cron.strip().lower(), " ".join(cron.split()))
-            try:
-                next(CronSim(expression, datetime.fromtimestamp(now, zone)))
-            except CronSimError as error:
-                raise ValueError(
-                    f"cron {cron!r}: {str(error).lower()}. The fields are minute, hour, day, month"
-                    " and weekday, as in '0 8 * * 1-5'"
-                ) from None
-            except StopIteration:
-                raise ValueError(f"cron {cron!r} names a day that never comes") from None
-            return cls(cron=expression, tz=own_zone)
+            return cls(cron=cron_lines.read(cron, datetime.fromtimestamp(now, zone)), tz=own_zone)
         first = _moment(at, zone, now) if at else None
         if every:
             interval = _length(every)
             if interval < 1:
-                raise ValueError("every must be at least one second")
+                raise Problem(STRINGS["problem.too_short"])
             any_start = None if first else True
             if interval % DAY:
                 start = first.timestamp() if first else now + interval
@@ -119,19 +142,24 @@ class Schedule(Record):
             )
         if first is None or first.timestamp() <= now:
             present = datetime.fromtimestamp(now, zone).isoformat(timespec="seconds")
-            raise ValueError(f"at {at!r} is in the past; it is now {present}")
+            raise Problem(STRINGS["problem.past"], text=at, now=present)
         return cls(at=first.timestamp(), tz=own_zone)
 
     @property
     def once(self) -> bool:
-        return not (self.every or self.cron)
+        return not (self.every or self.cron or self.sun)
 
     def zone(self, home: ZoneInfo) -> ZoneInfo:
         return ZoneInfo(self.tz) if self.tz else home
 
     def after(self, moment: float, home: ZoneInfo) -> float | None:
         """The first run later than `moment`."""
-        zone = self.zone(home)
+        due = self._next(moment, self.zone(home))
+        return None if due and self.until and due > self.until else due
+
+    def _next(self, moment: float, zone: ZoneInfo) -> float | None:
+        if self.sun:
+            return self.sun.after(moment, zone)
         if self.cron:
             return _cron_after(self.cron, moment, zone)
         assert self.at is not None
@@ -164,6 +192,26 @@ class Schedule(Record):
         return found
 
 
+def _sun_time(event: str, offset: float, days: str, place: Place | None) -> SunTime:
+    if place is None:
+        raise Problem(STRINGS["problem.no_place"])
+    if abs(offset) > LONGEST_OFFSET:
+        raise Problem(STRINGS["problem.sun_offset"])
+    cron_lines.read(f"0 0 {days}", datetime.now())
+    return SunTime.model_validate({"event": event, "offset": offset, "days": days, "place": place})
+
+
+def _first_by_sun(sun: SunTime, dates: str | None, zone: ZoneInfo, now: float) -> float:
+    days = map(date.fromisoformat, (dates or "").split())
+    times = [sun.on(day, zone) for day in days] if dates else [sun.after(now, zone)]
+    if not any(times):
+        raise Problem(STRINGS["problem.no_sun"])
+    if ahead := [due for due in times if due and due > now]:
+        return ahead[0]
+    present = datetime.fromtimestamp(now, zone)
+    raise Problem(STRINGS["problem.passed"], now=f"{present:%Y-%m-%d %H:%M}")
+
+
 def _cron_after(expression: str, moment: float, zone: ZoneInfo) -> float | None:
     fields = expression.split()
     if len(fields) == 6 and fields[0].isdigit():
@@ -179,7 +227,7 @@ def _cron_after(expression: str, moment: float, zone: ZoneInfo) -> float | None:
 def _length(text: str) -> float:
     """A bare number could as well mean minutes, or an hour of the day."""
     if re.fullmatch(r"[\d.]+", text.strip()):
-        raise ValueError(f"{text[:40]!r} needs a unit; write 30s, 5m, 1h30m or 2d")
+        raise Problem(STRINGS["problem.no_unit"], text=text[:40])
     return seconds(text)
 
 
@@ -198,6 +246,4 @@ def _moment(text: str, zone: ZoneInfo, now: float) -> datetime:
         delay = _length(text.removeprefix("in ").removeprefix("+"))
         return datetime.fromtimestamp(now + delay, zone)
     except (ValueError, OverflowError):
-        raise ValueError(
-            f"at {text[:40]!r} is not a time; write 2027-03-01T08:00, 08:00 or a delay such as 20m"
-        ) from None
+        raise Problem(STRINGS["problem.not_a_time"], text=text[:40]) from None

@@ -2,19 +2,22 @@
 
 import re
 import time
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
 from node_client.mqtt import check_topic
 from tools.automation import templates
-from tools.automation.schedule import Schedule, Seconds
+from tools.automation.problems import Problem
+from tools.automation.schedule import DAY, Schedule, Seconds
 from tools.automation.step_arguments import check_args, tool_name
 from tools.caller import Address, Caller, Record
 from tools.contract import Ask, State
 from tools.home.house import NO_VALUE
+from tools.translation import Strings
 
+STRINGS = Strings(__file__)
 Kind = Literal["job", "hook", "rule"]
 Source = Literal["mqtt", "entity", "node", "hook", "process"]
 Status = Literal[
@@ -39,6 +42,9 @@ SPOKEN_STATES = {"open": "on", "closed": "off"}
 _ON_OR_OFF = ("binary_sensor", "fan", "input_boolean", "light", "switch")
 MAX_STEPS = 20
 MAX_TEXT = 20_000
+LONGEST_WAIT = 30 * DAY
+WHOLE_PAYLOAD = "payload"
+_FORMS_OF_A_STEP = 'write a step as {tool, args} or as {wait: "5m"}'
 
 
 class StrictRecord(Record):
@@ -53,12 +59,46 @@ class StrictRecord(Record):
     )
 
 
+def _wait_length(value: object) -> float:
+    from tools.automation.spoken_time import length_of  # Loading the config needs none of it.
+
+    length = value if isinstance(value, float) else length_of(value)
+    if not 0 < length <= LONGEST_WAIT:
+        raise Problem(STRINGS["problem.wait_length"], days=LONGEST_WAIT // DAY)
+    return length
+
+
 class Step(StrictRecord):
-    tool: str
+    """A call of a tool, or a wait."""
+
+    tool: str = ""
     args: dict[str, Any] = Field(default_factory=dict)
     condition: str | None = Field(None, alias="if")
     may_fail: bool = False
     """The run goes on if this step fails or its outcome is unknown."""
+    wait: Annotated[float, BeforeValidator(_wait_length)] | None = None
+    restart: bool = False
+    """A run that comes to this wait ends the earlier runs that are still at it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_wait_as_a_tool(cls, given: Any) -> Any:
+        if isinstance(given, dict) and not given.keys() & {"tool", "wait"}:
+            raise ValueError(_FORMS_OF_A_STEP)
+        if isinstance(given, dict) and given.get("tool") in ("wait", "sleep", "delay"):
+            args = given.get("args")
+            if isinstance(args, dict) and len(args) == 1:
+                [(name, length)] = args.items()
+                is_unit = name in ("ms", "minutes", "hours")
+                rest = {key: given[key] for key in given.keys() - {"tool", "args"}}
+                return rest | {"wait": f"{length}{name}" if is_unit else length}
+        return given
+
+    @model_validator(mode="after")
+    def _calls_or_waits(self) -> Self:
+        if bool(self.tool) == bool(self.wait) or (self.args if self.wait else self.restart):
+            raise ValueError(_FORMS_OF_A_STEP)
+        return self
 
     @field_validator("tool")
     @classmethod
@@ -109,6 +149,8 @@ class Action(StrictRecord):
 
 class Trigger(StrictRecord):
     mqtt: str | None = None
+    changed: str | None = None
+    """The field of an MQTT payload that must differ from the topic's last message."""
     entity: str | None = None
     node: str | None = None
     hook: str | None = None
@@ -122,19 +164,41 @@ class Trigger(StrictRecord):
     above: float | None = None
     below: float | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_time(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.keys() & {"sun", "time", "at", "cron"}:
+            raise ValueError('a time starts a job: use cron, with when such as "daily at sunset"')
+        return given
+
+    @field_validator("changed", mode="before")
+    @classmethod
+    def _as_a_field(cls, name: object) -> object:
+        if isinstance(name, bool):
+            return WHOLE_PAYLOAD if name else None
+        return name.strip() or None if isinstance(name, str) else name
+
+    @field_validator("to", "was", mode="before")
+    @classmethod
+    def _as_text(cls, value: object) -> object:
+        return str(value).lower() if isinstance(value, bool) else value
+
     @model_validator(mode="after")
     def _names_one_source(self) -> Self:
         if sum(bool(getattr(self, source)) for source in SOURCES) != 1:
             raise ValueError(f"when needs exactly one of {', '.join(SOURCES)}")
         if self.mqtt and "*" in check_topic(self.mqtt, wildcards=True).split("/"):
-            raise ValueError("in a topic, write + for any one level or # for all that follow")
+            raise Problem(STRINGS["problem.topic_star"])
         if self.mqtt and self.mqtt.startswith("nodehub/"):
-            raise ValueError("topics under nodehub/ are the hub's own; use a node trigger")
+            raise Problem(STRINGS["problem.own_topic"])
         if self.above is not None and self.below is not None and self.above >= self.below:
-            raise ValueError("no value is both above and below that; make a rule for each limit")
+            raise Problem(STRINGS["problem.limits"])
         if self.node and self.event not in NODE_EVENTS:
             raise ValueError(f"a node trigger needs event: one of {', '.join(NODE_EVENTS)}")
+        if self.mqtt and not self.changed and {self.to, self.was, self.above, self.below} != {None}:
+            raise Problem(STRINGS["problem.needs_changed"])
         fitting = {
+            "mqtt": {"changed", "to", "was", "above", "below"},
             "entity": {"to", "was", "attribute", "above", "below"},
             "node": {"event", "node_id", *(("above", "below") if self.event == "battery" else ())},
         }.get(self.source, set())
@@ -156,7 +220,7 @@ class Trigger(StrictRecord):
         known = {"on", "off", *NO_VALUE, *(SPOKEN_STATES if kind == "binary_sensor" else ())}
         for state in (self.to, self.was):
             if state and state.strip().lower() not in known:
-                raise ValueError(f"a {kind} is on or off, never {state!r}")
+                raise Problem(STRINGS["problem.on_or_off"], kind=kind, state=state)
 
     @property
     def source(self) -> Source:
@@ -172,6 +236,8 @@ class Rule(StrictRecord):
     debounce: Seconds = 0
     cooldown: Seconds = 0
     max_per_hour: int | None = Field(None, ge=1)
+    once: bool = False
+    until: float | None = None
 
 
 class Hook(StrictRecord):
@@ -198,6 +264,8 @@ class Automation(Record):
     """By step number, what an owner approved when the step was written."""
     in_config: bool = False
     enabled: bool = True
+    spent: float | None = None
+    """When it began its last run: a rule with `once`, or a job that has come to its end."""
 
     @property
     def tag(self) -> str:
@@ -210,10 +278,27 @@ class Automation(Record):
         return f"agent:{self.caller.agent}:{self.tag}"
 
     @property
+    def until(self) -> float | None:
+        timed = self.rule or self.schedule
+        return timed.until if timed else None
+
+    @property
+    def finished_at(self) -> float | None:
+        """When it ended by itself. None while it may run again, even if it is paused."""
+        if self.until and self.until <= time.time():
+            return self.until
+        if self.enabled:
+            return None
+        at = self.schedule.at if self.schedule and self.schedule.once else None
+        return at if at and at <= time.time() else self.spent
+
+    @property
     def is_finished(self) -> bool:
-        """A one-off job whose time is over."""
-        once = self.schedule if self.schedule and self.schedule.once else None
-        return bool(once and not self.enabled and (once.at or 0) <= time.time())
+        return self.finished_at is not None
+
+    @property
+    def is_active(self) -> bool:
+        return self.enabled and not self.is_finished
 
 
 class Run(Record):
@@ -226,6 +311,8 @@ class Run(Record):
     summary: str = ""
     delivery: str | None = None
     """Of the message, which is apart from how the run went: queued, delivered or failed."""
+    resumes: float | None = None
+    """While it is at a step that waits, when it goes on."""
 
     @property
     def state(self) -> State | None:

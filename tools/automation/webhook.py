@@ -31,7 +31,17 @@ _SHOWN = ["create", "list", "remove", "history", "call"]
 class Webhook(ActionParams):
     action: Annotated[
         Literal[
-            "add", "list", "update", "remove", "history", "pause", "resume", "test", "run", "call"
+            "add",
+            "list",
+            "update",
+            "remove",
+            "history",
+            "pause",
+            "resume",
+            "test",
+            "run",
+            "call",
+            "stop",
         ],
         BeforeValidator(usual_name),
         WithJsonSchema({"type": "string", "enum": _SHOWN}),
@@ -67,7 +77,7 @@ async def webhook(
         return await manager.do(args.action, args)
     secret = args.secret or secrets.token_urlsafe(32)
     registry.drafts[call.id] = _with_secret(registry.drafts[call.id], secret)
-    item, saved = manager.store_draft()
+    item, saved = manager.store_draft(args)
     url = registry.hook_url(item.name)
     if item.hook and item.hook.auth == "hmac":
         how = f"signed as GitHub does (X-Hub-Signature-256) with the secret {secret}"
@@ -101,7 +111,7 @@ async def _(
         else None
     )
     changes = given(args, "auth", "max_bytes", "per_minute")
-    with as_tool_error():
+    with as_tool_error(call.principal):
         if args.name or not old:
             args = args.model_copy(update={"name": check_hook_name(args.name.strip().lower())})
         hook = Hook.model_validate((old.hook.model_dump() if old and old.hook else {}) | changes)

@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d{1,30}(?P<fraction>\.\d{0,30})?|\.\d{1,30})(?:[
 # For these, empty text says something: it deletes, clears a setting, or is the very content.
 _MAY_BE_EMPTY = {
     *("old_text", "new_text", "text", "content", "value", "payload", "body"),
-    *("prompt", "to", "condition", "model", "debounce", "cooldown"),
+    *("prompt", "to", "condition", "model", "debounce", "cooldown", "every"),
 }
 _DEEPEST = 20
 # Any further values are left as they came, since reading each takes some microseconds.

@@ -7,6 +7,10 @@ LEAP = 300
 """A smaller correction changes no plan, so that it cannot make a job run twice."""
 SETTLE_SECONDS = 300
 """How long a time server is given to put a wrong clock right."""
+IMPLAUSIBLY_LATE = 30 * 86400
+"""Work this overdue more likely shows a wrong clock, so it waits for the clock to settle."""
+LONGEST_SLEEP = 20
+"""Sleep does not count the time that a laptop is suspended, or a clock being set."""
 
 Leap = Literal["forward", "back"]
 

@@ -1,6 +1,8 @@
 """Config keys of jobs, hooks and rules."""
 
+from datetime import datetime, time
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -14,8 +16,9 @@ from hub.core.policy.block import AllowList
 from hub.core.policy.names import BUILT_IN, canonical
 from hub.features.home_assistant.config import HomeAssistantKeys, Token
 from tools.automation.openclaw import as_template, target
-from tools.automation.schedule import Seconds, zone_named
+from tools.automation.schedule import Seconds
 from tools.automation.spec import MAX_STEPS, Action, Step, Trigger, check_hook_name
+from tools.automation.zones import zone_named
 
 TimeOfDay = Annotated[str, Field(pattern=r"^(([01]?\d|2[0-3]):[0-5]\d|24:00)$")]
 
@@ -27,6 +30,8 @@ class ConfiguredRule(Section):
     debounce: Seconds = 0
     cooldown: Seconds = 0
     max_per_hour: int | None = Field(None, ge=1)
+    once: bool = False
+    until: str | None = None
     steps: tuple[Step, ...] = Field((), max_length=MAX_STEPS)
     text: str | None = None
     prompt: str | None = None
@@ -34,6 +39,25 @@ class ConfiguredRule(Section):
     model: str | None = None
     agent: str | None = None
     enabled: bool = True
+
+    @field_validator("until")
+    @classmethod
+    def _is_a_date(cls, text: str | None) -> str | None:
+        """Words such as "tomorrow" would mean something else each time that the file is read."""
+        try:
+            if text is not None and not 1970 < datetime.fromisoformat(text).year < 9999:
+                raise ValueError
+        except ValueError:
+            raise ValueError('write a date, such as "2027-03-01" or "2027-03-01T08:00".') from None
+        return text
+
+    def end(self, zone: ZoneInfo) -> float | None:
+        if self.until is None:
+            return None
+        end = datetime.fromisoformat(self.until)
+        if len(self.until) <= len("2027-03-01"):
+            end = datetime.combine(end, time(23, 59, 59))
+        return end.replace(tzinfo=end.tzinfo or zone).timestamp()
 
     @property
     def action(self) -> Action:
@@ -43,7 +67,7 @@ class ConfiguredRule(Section):
     def _does_something(self) -> Self:
         self.when.check_entity()
         self.action.check()
-        for step in self.steps:
+        for step in (step for step in self.steps if step.tool):
             if "__" not in step.tool and canonical(step.tool) not in (*BUILT_IN, "nodes"):
                 raise ValueError(f'there is no tool "{step.tool}". {suggest(step.tool, BUILT_IN)}')
         if self.action.empty:
@@ -109,6 +133,11 @@ class Cron(Section):
     enabled: bool = True
 
 
+class Location(Section):
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+
+
 class ActiveHours(Section):
     start: TimeOfDay
     end: TimeOfDay
@@ -156,6 +185,7 @@ def _refuse_twins(names: list[str]) -> None:
 class AutomationKeys(RootKeys):
     hooks: Hooks = Field(default_factory=Hooks)
     cron: Cron = Field(default_factory=Cron)
+    location: Location | None = None
     rules: tuple[ConfiguredRule, ...] = ()
 
     @field_validator("rules")

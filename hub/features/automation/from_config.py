@@ -39,8 +39,10 @@ class ConfiguredAutomations:
         written = store.db.get("automations_enabled_in_config", {})
         for item in wanted.values():
             if old := store.items.get(item.id):
-                if written.get(item.id) == item.enabled:
-                    item = item.model_copy(update={"enabled": old.enabled})
+                # A rule that has had its one run starts afresh when it is rewritten.
+                is_renewed = old.spent and (old.rule, old.action) != (item.rule, item.action)
+                if written.get(item.id) == item.enabled and not is_renewed:
+                    item = item.model_copy(update={"enabled": old.enabled, "spent": old.spent})
                 if old.schedule and item.schedule and old.schedule.every == item.schedule.every:
                     start = {"at": old.schedule.at, "clock": old.schedule.clock}
                     schedule = item.schedule.model_copy(update=start)
@@ -62,7 +64,8 @@ class ConfiguredAutomations:
             language="en" if config.language == "auto" else config.language,
         )
         for entry in AutomationKeys.of(config).rules:
-            rule = Rule(**{name: getattr(entry, name) for name in Rule.model_fields})
+            given = {name: getattr(entry, name) for name in Rule.model_fields}
+            rule = Rule(**given | {"until": entry.end(config.timezone)})
             if rule.when.entity and not HomeAssistantKeys.of(config).home_assistant.url:
                 self.problems.append(f"The rule “{entry.name}” needs homeAssistant.url and token.")
             for item in self._build(config, "rule", entry.name, owner, entry.agent, entry.action):

@@ -29,7 +29,8 @@ class AutomationRoutes:
     async def _list(self, request: Request) -> Response:
         caller, items = self.http.caller(request), []
         for count, item in enumerate(list(self.automations.store.items.values())):
-            items.append(json_views.of_item(item, self.automations, caller.principal))
+            shown = json_views.of_item(item, self.automations, caller.principal)
+            items.append(shown | {"openRuns": self.automations.store.backlog(item)})
             if count % _AT_A_TIME == 0:
                 await asyncio.sleep(0)
         decisions = self.policy.decisions(caller)
@@ -42,4 +43,11 @@ class AutomationRoutes:
         if item is None:
             raise ApiError(404, "not_found", "There is no such job, rule or hook.")
         runs = [json_views.of_run(run, zone) for run in store.history(item, json_views.HISTORY)]
-        return JSONResponse({"runs": runs, "lastEvent": store.last_events.get(item.id)})
+        return JSONResponse(
+            {
+                "runs": runs,
+                "lastEvent": store.last_events.get(item.id),
+                "definition": json_views.definition(item),
+                "revision": json_views.revision(item),
+            }
+        )

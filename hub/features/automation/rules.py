@@ -1,28 +1,36 @@
 """Matches events against rules. An event that no rule wants costs a look-up and nothing more."""
 
 import asyncio
+import hashlib
+import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
+from weakref import WeakSet
 
-from hub.core.json_input import json_or_text
 from hub.core.store.database import StorageError
-from hub.features.automation import triggers
+from hub.core.store.media import MediaStore
+from hub.core.tasks import Tasks
+from hub.features.automation import payloads, triggers
+from hub.features.automation.last_values import LastValues
+from hub.features.automation.payloads import Picture
 from hub.features.automation.run_lifecycle import Runner
 from hub.features.automation.store import Store
 from hub.features.automation.throttle import MAX_CHAIN, Throttle
 from hub.features.home_assistant.broker import HouseBroker
 from node_client.mqtt import MqttMessage, matches
 from tools.automation.spec import Automation, Source, Trigger
+from tools.contract import File
 from tools.events import NodeEvent, ProcessEnded
 from tools.home.house import NO_VALUE, StateChanged
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
-MAX_PAYLOAD = 256 * 1024
 MAX_SETTLING = 1000
+MAX_PICTURE_BYTES = 64 * 1024 * 1024
+"""Of the pictures that wait in memory, for a debounce or for the disk."""
 Watcher = tuple[Automation, Trigger]
 
 
@@ -34,12 +42,19 @@ class Rules:
         throttle: Throttle,
         broker: HouseBroker,
         may_see: Callable[[Automation, str], bool],
+        media: MediaStore,
+        tasks: Tasks,
     ) -> None:
         self._store = store
         self._runner = runner
         self._throttle = throttle
         self._broker = broker
         self._may_see = may_see
+        self._media = media
+        self._tasks = tasks
+        self._last_values = LastValues(store.db)
+        self._pictures: WeakSet[Picture] = WeakSet()
+        self._saving = asyncio.Lock()
         self._exact: dict[tuple[Source, str], list[Watcher]] = {}
         self._patterns: dict[Source, list[Watcher]] = {}
         self._settling: dict[tuple[str, str], asyncio.TimerHandle] = {}
@@ -47,7 +62,7 @@ class Rules:
     def refresh(self) -> None:
         """After any change to the rules."""
         self._exact, self._patterns = defaultdict(list), defaultdict(list)
-        filters = set()
+        filters, fields = set(), set()
         for item in self._store.all("rule"):
             if not (item.enabled and item.rule):
                 continue
@@ -59,6 +74,9 @@ class Rules:
                 self._exact[when.source, when.subject].append((item, when))
             if when.mqtt:
                 filters.add(when.mqtt)
+                if when.changed:
+                    fields.add((when.mqtt, when.changed))
+        self._last_values.keep_only(fields)
         self._broker.listen(filters, self.on_message)
 
     def close(self) -> None:
@@ -74,13 +92,26 @@ class Rules:
 
     def on_message(self, message: MqttMessage) -> None:
         topic = message.topic
-        if message.retain or topic.startswith("nodehub/") or len(message.payload) > MAX_PAYLOAD:
+        watchers = [] if topic.startswith("nodehub/") else self._watching("mqtt", topic, matches)
+        if not watchers or (content := payloads.read(message.payload)) is None:
             return
-        if watchers := self._watching("mqtt", topic, matches):
-            event = {"topic": topic, "payload": json_or_text(message.payload)}
-            depth = self._throttle.depth_of("mqtt", topic)
-            for item, _ in watchers:
-                self._arrived(item, topic, event, depth)
+        payload, picture = content
+        compared = hashlib.sha256(picture.data).hexdigest() if picture else payload
+        fields = {when.changed for _, when in watchers if when.changed}
+        changes = {field: self._last_values.note(topic, field, compared) for field in fields}
+        if message.retain:  # It tells how things stood, and not that anything happened.
+            return
+        event = {"topic": topic, "payload": payload}
+        depth = self._throttle.depth_of("mqtt", topic)
+        for item, when in watchers:
+            if not when.changed:
+                self._arrived(item, topic, event, depth, picture)
+            elif change := changes[when.changed]:
+                if not triggers.is_wanted_state(when, change.after):
+                    self._unsettle(item, topic)
+                elif triggers.is_wanted_origin(when, change.before):
+                    values = {"from": change.before, "to": change.after}
+                    self._arrived(item, topic, event | values, depth, picture)
 
     def on_state(self, change: StateChanged) -> None:
         entity, depth = change.new, None
@@ -145,36 +176,82 @@ class Rules:
         if timer := self._settling.pop((item.id, subject), None):
             timer.cancel()
 
-    def _arrived(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
+    def _arrived(
+        self,
+        item: Automation,
+        subject: str,
+        event: dict[str, Any],
+        depth: int,
+        picture: Picture | None = None,
+    ) -> None:
         """`subject` is the topic, entity or node; or whose process or hook it is."""
         assert item.rule
-        if not item.rule.debounce:
-            self._fire(item, subject, event, depth)
-            return
         self._unsettle(item, subject)
-        if len(self._settling) < MAX_SETTLING:
+        if picture:
+            if sum(len(each.data) for each in self._pictures) > MAX_PICTURE_BYTES:
+                return
+            self._pictures.add(picture)
+        if not item.rule.debounce:
+            self._fire(item, subject, event, depth, picture)
+        elif len(self._settling) < MAX_SETTLING:
             self._settling[item.id, subject] = asyncio.get_running_loop().call_later(
-                item.rule.debounce, self._fire, item, subject, event, depth
+                item.rule.debounce, self._fire, item, subject, event, depth, picture
             )
 
-    def _fire(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
+    def _fire(
+        self,
+        item: Automation,
+        subject: str,
+        event: dict[str, Any],
+        depth: int,
+        picture: Picture | None,
+    ) -> None:
         self._settling.pop((item.id, subject), None)
+        if picture:
+            self._tasks.spawn(self._fire_with(picture, item, subject, event, depth))
+            return
         try:
-            self._start(item, subject, event, depth)
+            if self._wants(item, subject, event):
+                self._start(item, event, depth)
         except StorageError:
             self._runner.report_lost_event(item)
 
-    def _start(self, item: Automation, subject: str, event: dict[str, Any], depth: int) -> None:
-        if self._store.items.get(item.id) is not item or self._throttle.is_cooling(item):
-            return
-        if not self._may_see(item, subject) or not self._runner.wants(item, event):
-            return
+    async def _fire_with(
+        self, picture: Picture, item: Automation, subject: str, event: dict[str, Any], depth: int
+    ) -> None:
+        """One at a time, so that a picture which a cooldown drops is never written."""
+        async with self._saving:
+            try:
+                if self._wants(item, subject, event):
+                    file = await self._media.save(picture.data, picture.mime)
+                    if self._store.items.get(item.id) is item:
+                        self._start(item, event | {"file": str(file.path)}, depth, [file])
+            except StorageError:
+                self._runner.report_lost_event(item)
+
+    def _wants(self, item: Automation, subject: str, event: dict[str, Any]) -> bool:
+        if self._store.items.get(item.id) is not item or item.is_finished:
+            return False
+        if self._throttle.is_cooling(item):
+            return False
+        return self._may_see(item, subject) and self._runner.wants(item, event)
+
+    def _start(
+        self, item: Automation, event: dict[str, Any], depth: int, files: Sequence[File] = ()
+    ) -> None:
+        assert item.rule
         say = item.caller.principal.say
         if depth >= MAX_CHAIN:
             why = say(STRINGS["rule.loop"], count=MAX_CHAIN)
             self._runner.hold_back(item, why)
+        elif item.rule.once:
+            with self._store.transaction():  # A crash cannot leave it armed with its run stored.
+                if self._runner.enqueue(item, "event", event, depth, files=files):
+                    ended = {"enabled": False, "spent": time.time()}
+                    self._store.put(item.model_copy(update=ended))
+            self.refresh()
         elif self._throttle.admit(item):
-            self._runner.enqueue(item, "event", event, depth)
+            self._runner.enqueue(item, "event", event, depth, files=files)
         else:
             cap = self._throttle.hourly_cap(item)
             self._store.put(item.model_copy(update={"enabled": False}))

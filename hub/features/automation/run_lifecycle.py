@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hub.core.agent.events import SessionStopped
 from hub.core.bus.events import Events
 from hub.core.errors import HubError
 from hub.core.store import full_disk
@@ -17,8 +18,9 @@ from hub.features.automation.permissions import is_fleeting
 from hub.features.automation.step_executor import Failed, RunMessage, StepExecutor
 from hub.features.automation.store import OpenRun, Progress, Store
 from hub.features.automation.throttle import Throttle
-from tools.automation.spec import Automation, Cause, Status
-from tools.contract import State, ToolError
+from hub.features.automation.waits import Waits
+from tools.automation.spec import Automation, Cause, Status, Step
+from tools.contract import File, State, ToolError
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
@@ -32,8 +34,16 @@ _ENDED_AS: dict[State, Status] = {"unknown": "interrupted", "stopped": "stopped"
 
 
 @dataclass(frozen=True)
-class RunEnded:
+class RunNews:
     id: str
+
+
+class RunEnded(RunNews):
+    pass
+
+
+class RunWaits(RunNews):
+    pass
 
 
 class Runner:
@@ -56,8 +66,12 @@ class Runner:
         self._tasks = tasks
         self._withdraw = withdraw
         self._workers: dict[str, asyncio.Task[None]] = {}
+        self._waits = Waits(store)
         self._held_back: dict[str, float] = {}
         self._lost: set[str] = set()
+        self._interrupting = False
+        """A Stop that the runner itself sends is meant for one run, and not for the others."""
+        events.subscribe(SessionStopped, self._on_stop)
         events.subscribe(DeliveryEnded, lambda parcel: store.note_delivery(parcel.id, parcel.state))
 
     def recover(self) -> None:
@@ -93,14 +107,22 @@ class Runner:
         return item.id in self._workers and self._store.backlog(item) >= MAX_BACKLOG
 
     def enqueue(
-        self, item: Automation, cause: Cause, event: dict[str, Any], depth: int = 0
+        self,
+        item: Automation,
+        cause: Cause,
+        event: dict[str, Any],
+        depth: int = 0,
+        *,
+        files: Sequence[File] = (),
+        started_from: str | None = None,
     ) -> str | None:
         if self.is_full(item):
             self.hold_back(
                 item, f"{MAX_BACKLOG} runs already wait. Give it a cooldown or debounce."
             )
             return None
-        run_id = self._store.add_run(item, cause, Progress(event=event, depth=depth))
+        progress = Progress(event=event, depth=depth, files=list(files), started_from=started_from)
+        run_id = self._store.add_run(item, cause, progress)
         if cause == "event":
             self._store.note_event(item, event)
         self._work_on(item)
@@ -133,27 +155,67 @@ class Runner:
             self._lost.add(item.id)
             self._tasks.spawn(full_disk.when_there_is_room(report))
 
-    def abandon(self, item: Automation, why: str, *, started_too: bool) -> None:
-        for each in self._store.open_runs(item):
-            if started_too or each.run.status == "queued":
-                began = each.run.status == "running" or any(each.progress.results)
-                self._end(item, each.run.id, "stopped" if began else "skipped", why, tell=False)
-        if started_too and (worker := self._workers.pop(item.id, None)):
+    def abandon(self, item: Automation, why: str, *, started_too: bool) -> int:
+        """Ends the runs that are queued or at a wait, or all of them. Returns how many."""
+        runs = [
+            each
+            for each in self._store.open_runs(item)
+            if started_too or each.run.status == "queued" or each.run.resumes
+        ]
+        for each in runs:
+            began = each.run.status == "running" or each.run.resumes or any(each.progress.results)
+            self._end(item, each.run.id, "stopped" if began else "skipped", why, tell=False)
+        if started_too:
+            self._interrupt(item)
+        self._waits.wake(item)
+        return len(runs)
+
+    def stop(self, item: Automation) -> int:
+        why = item.caller.principal.say(STRINGS["run.stopped"])
+        return self.abandon(item, why, started_too=True)
+
+    def _on_stop(self, stopped: SessionStopped) -> None:
+        """Stop in a conversation ends the runs with a wait that belong to it, or began from it.
+
+        Any other run ends by itself, or with the turn or the command that Stop ends.
+        """
+        for item in [] if self._interrupting else self._store.with_open_runs():
+            if not any(step.wait for step in item.action.steps):
+                continue
+            why = item.caller.principal.say(STRINGS["run.stopped"])
+            for each in self._store.open_runs(item):
+                if stopped.session in (item.session, each.progress.started_from):
+                    self._end(item, each.run.id, "stopped", why)
+                    if each.run.status != "queued" and not each.run.resumes:
+                        self._interrupt(item)
+            self._work_on(item)
+
+    def _interrupt(self, item: Automation) -> None:
+        """Ends the step or the turn that is under way."""
+        if worker := self._workers.pop(item.id, None):
             worker.cancel()
-            self._withdraw(self._executor.caller(item).session)
+            self._interrupting = True
+            try:
+                self._withdraw(item.session)
+            finally:
+                self._interrupting = False
 
     def _work_on(self, item: Automation) -> None:
         if item.id not in self._workers:
             self._workers[item.id] = self._tasks.spawn(self._work(item.id))
+        self._waits.wake(item)
 
     async def _work(self, item_id: str) -> None:
         try:
             while (item := self._store.items.get(item_id)) and (
-                waiting := self._store.open_runs(item, 1)
+                work := self._store.next_open_run(item)
             ):
                 try:
-                    await self._perform(item, waiting[0])
-                except StorageError as error:  # Nothing of it has run, so it stays queued.
+                    if self._waits.holds(work):
+                        await self._waits.sleep(item, work)
+                    else:
+                        await self._perform(item, work)
+                except StorageError as error:  # Nothing more of it has run, so it stays as it is.
                     log.error("%s", error)
                     await full_disk.pause()
                 await asyncio.sleep(0)
@@ -163,19 +225,29 @@ class Runner:
 
     async def _perform(self, item: Automation, work: OpenRun) -> None:
         run_id = work.run.id
+        self._waits.forget(run_id)
         if item.rule and work.run.status == "queued" and work.run.started < time.time() - CATCH_UP:
             why = item.caller.principal.say(STRINGS["run.too_late"])
+            self._end(item, run_id, "missed", why)
+            return
+        if work.run.resumes and work.run.resumes < time.time() - CATCH_UP:
+            number = len(work.progress.results) + 1
+            why = item.caller.principal.say(STRINGS["run.wait_too_late"], number=number)
             self._end(item, run_id, "missed", why)
             return
         self._throttle.depths[item.tag] = work.progress.depth
         status: Status = "ok"
         try:
-            message = await self._executor.perform(item, work)
+            reached = await self._executor.perform(item, work)
+            if isinstance(reached, Step):
+                self._begin_wait(item, work, reached)
+                return
+            message = reached
         except Failed as error:
             status, message = _ENDED_AS.get(error.state, "failed"), RunMessage(str(error))
         except (ValueError, ToolError, HubError) as error:
             run = self._store.run(run_id)
-            if isinstance(error, StorageError) and run and run.status == "queued":
+            if isinstance(error, StorageError) and run and (run.status == "queued" or run.resumes):
                 raise
             status, message = "failed", RunMessage(str(error))
         except Exception as error:
@@ -188,6 +260,14 @@ class Runner:
                 self._end(item, run_id, status, message.summary)
 
         await full_disk.when_there_is_room(finish)
+
+    def _begin_wait(self, item: Automation, work: OpenRun, step: Step) -> None:
+        for other in self._store.open_runs(item) if step.restart else ():
+            is_there = len(other.progress.results) == len(work.progress.results)
+            if is_there and other.run.resumes and other.run.id != work.run.id:
+                why = item.caller.principal.say(STRINGS["run.restarted"])
+                self._end(item, other.run.id, "stopped", why, tell=False)
+        self._events.publish(RunWaits(work.run.id))
 
     def _deliver(self, item: Automation, run_id: str, message: RunMessage) -> None:
         if message.text or message.files:
@@ -210,6 +290,7 @@ class Runner:
             elif tell and status in {"interrupted", "missed", "stopped"}:
                 self._report(item, status, summary, run_id)
             self._store.end(item, run_id, status, summary)
+        self._waits.forget(run_id)
         self._store.db.after_commit(lambda: self._events.publish(RunEnded(run_id)))
 
     def _report(self, item: Automation, status: Status, why: str, occasion: str) -> None:

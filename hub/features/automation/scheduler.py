@@ -3,39 +3,44 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
 from hub.core.store.retention import RetentionClock
-from hub.features.automation.clock import LEAP, ClockWatch
+from hub.features.automation.clock import IMPLAUSIBLY_LATE, LEAP, LONGEST_SLEEP, ClockWatch
 from hub.features.automation.config import AutomationKeys
 from hub.features.automation.run_lifecycle import CATCH_UP, Runner
 from hub.features.automation.store import Store
-from tools.automation import descriptions
+from tools.automation import time_descriptions
 from tools.automation.spec import Automation
+from tools.automation.sun import Place
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
 log = logging.getLogger(__name__)
 
 ON_TIME = 60
-LONGEST_SLEEP = 20
-"""Sleep does not count the time that a laptop is suspended, or a clock being set."""
 FINISHED_KEPT = 7 * 86400
 MAX_FINISHED = 100
-IMPLAUSIBLY_LATE = 30 * 86400
-"""A job this overdue more likely shows a wrong clock, so it waits for the clock to settle."""
 
 
 class Scheduler:
     def __init__(
-        self, store: Store, runner: Runner, settings: Settings, retention: RetentionClock
+        self,
+        store: Store,
+        runner: Runner,
+        settings: Settings,
+        retention: RetentionClock,
+        place: Callable[[], Place | None],
     ) -> None:
-        self._retention = retention
         self._store = store
         self._runner = runner
         self._settings = settings
+        self._retention = retention
+        self.place = place
+        self._last_place: Place | None = None
         self._changed = asyncio.Event()
         self._clock = ClockWatch()
         self._may_have_gone_back = True
@@ -60,6 +65,20 @@ class Scheduler:
                     self.plan(job)
             self._store.db.put("jobs_time_zone", zone)
 
+    def _follow_place(self) -> None:
+        place = self.place()
+        if place is None or place == self._last_place:
+            return
+        for job in self._store.all("job"):
+            if job.schedule and job.schedule.sun and job.schedule.sun.place != place:
+                sun = job.schedule.sun.model_copy(update={"place": place})
+                schedule = job.schedule.model_copy(update={"sun": sun})
+                with self._store.transaction():
+                    self._store.put(moved := job.model_copy(update={"schedule": schedule}))
+                    if (self._store.next_run(job) or 0) > time.time():
+                        self.plan(moved)
+        self._last_place = place
+
     def wake(self) -> None:
         self._changed.set()
 
@@ -68,6 +87,7 @@ class Scheduler:
             self._changed.clear()
             try:
                 self._follow_clock()
+                self._follow_place()
                 pause = self._start_next()
             except HubError as error:  # A full disk: the job stays due.
                 log.error("%s", error)
@@ -78,9 +98,11 @@ class Scheduler:
 
     def prune(self) -> None:
         finished = [
-            (max(job.schedule.at or 0, self._used_up(job)), job)
-            for job in self._store.all("job")
-            if job.schedule and job.is_finished
+            (max(at, self._used_up(item)), item)
+            for item in self._store.items.values()
+            if (at := item.finished_at) and not item.in_config
+            # A clock that is far ahead makes every `until` look past.
+            if not item.until or at <= self._retention.now()
         ]
         finished.sort(key=lambda each: each[0], reverse=True)
         for place, (at, job) in enumerate(finished):
@@ -111,6 +133,9 @@ class Scheduler:
                 self._store.put(job.model_copy(update={"enabled": True}))
                 self._store.set_next_run(job, at)
                 self._before_rewind[job.id] = used
+        elif job.spent and job.spent > now + LEAP and not job.enabled:
+            self._store.put(revived := job.model_copy(update={"enabled": True, "spent": None}))
+            self.plan(revived)
         elif due and due > (job.schedule.after(now + LEAP, home) or due):
             self._store.set_next_run(job, job.schedule.after(now, home))
             self._before_rewind.setdefault(job.id, due)
@@ -156,7 +181,8 @@ class Scheduler:
         else:
             self._catch_up(job, due, now)
         if following is None:
-            self._store.put(job.model_copy(update={"enabled": False}))
+            spent = None if job.schedule.once else now
+            self._store.put(job.model_copy(update={"enabled": False, "spent": spent}))
 
     def _catch_up(self, job: Automation, due: float, now: float) -> None:
         assert job.schedule
@@ -176,4 +202,4 @@ class Scheduler:
 
     def _in_words(self, job: Automation, due: float) -> str:
         assert job.schedule
-        return descriptions.moment(due, job.schedule.zone(self._settings.current.timezone))
+        return time_descriptions.moment(due, job.schedule.zone(self._settings.current.timezone))

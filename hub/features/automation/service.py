@@ -19,7 +19,7 @@ from hub.core.providers.catalog import Catalog
 from hub.features.automation.config import AutomationKeys
 from hub.features.automation.permissions import Permissions
 from hub.features.automation.rules import Rules
-from hub.features.automation.run_lifecycle import RunEnded, Runner
+from hub.features.automation.run_lifecycle import RunEnded, Runner, RunNews
 from hub.features.automation.scheduler import Scheduler
 from hub.features.automation.step_executor import StepExecutor
 from hub.features.automation.store import Store
@@ -27,6 +27,7 @@ from hub.features.automation.throttle import Throttle
 from hub.features.automation.turns import UnattendedTurns
 from tools.automation.drafts import as_tool_error
 from tools.automation.spec import Automation, Kind, Run, Step, Trigger
+from tools.automation.sun import Place
 from tools.automation.templates import is_template, templates_in
 from tools.caller import Address, Call, Caller
 from tools.contract import Ask, Refused, State, ToolError
@@ -55,6 +56,10 @@ class Automations:
     @property
     def zone(self) -> ZoneInfo:
         return self.settings.current.timezone
+
+    @property
+    def place(self) -> Place | None:
+        return self.scheduler.place()
 
     def all(self, kind: Kind) -> list[Automation]:
         return self.store.all(kind)
@@ -116,6 +121,9 @@ class Automations:
                 self.runner.abandon(item, "Its maker was unlinked.", started_too=True)
                 self.save(item.model_copy(update={"enabled": False}))
 
+    def stop(self, item: Automation) -> int:
+        return self.runner.stop(item)
+
     def next_run(self, item: Automation) -> float | None:
         return (
             self.store.next_run(item)
@@ -126,13 +134,13 @@ class Automations:
     def history(self, item: Automation, limit: int) -> list[Run]:
         return self.store.history(item, limit)
 
-    async def run_now(self, item: Automation, event: Mapping[str, Any]) -> Run:
-        run_id = self.runner.enqueue(item, "manual", dict(event))
+    async def run_now(self, item: Automation, event: Mapping[str, Any], session: str) -> Run:
+        run_id = self.runner.enqueue(item, "manual", dict(event), started_from=session)
         if run_id is None:
             raise ToolError("Too many of its runs are already waiting.")
         with suppress(TimeoutError):
             async with asyncio.timeout(RUN_NOW_WAIT):
-                await self.events.next(RunEnded, lambda ended: ended.id == run_id)
+                await self.events.next(RunNews, lambda news: news.id == run_id)
         if run := self.store.run(run_id):
             return run
         raise ToolError("It was removed while it ran.")
@@ -145,7 +153,7 @@ class Automations:
         return (now and now.state) or "stopped"
 
     async def rehearse(self, item: Automation, event: Mapping[str, Any]) -> list[str]:
-        with as_tool_error():
+        with as_tool_error(item.caller.principal):
             return await self.executor.rehearse(item, event)
 
     async def review(self, step: Step, caller: Caller) -> Ask | None:

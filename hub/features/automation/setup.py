@@ -11,7 +11,9 @@ from hub.core.status import Health
 from hub.features.automation.config import AutomationKeys
 from hub.features.automation.from_config import ConfiguredAutomations
 from hub.features.automation.hooks import Hooks
+from hub.features.automation.page_forms import FormRoutes
 from hub.features.automation.permissions import Permissions
+from hub.features.automation.place import HOME_ZONE, home_place
 from hub.features.automation.routes import AutomationRoutes
 from hub.features.automation.rules import Rules
 from hub.features.automation.run_lifecycle import Runner
@@ -52,6 +54,10 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         scheduler.follow_time_zone()
         scheduler.wake()
 
+    def follow_place(change: StateChanged) -> None:
+        if change.new.id == HOME_ZONE:
+            scheduler.wake()
+
     async def keep_time() -> None:
         # A job that is caught up at start may read states().
         await hub.need(HomeAssistantApi).first_attempt(HOUSE_SECONDS)
@@ -73,6 +79,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     for prefix in {"/hooks", AutomationKeys.of(settings.current).hooks.path}:
         hub.http.route("POST", prefix + "/{name:path}", hooks.handle, who="public")
     AutomationRoutes(hub.http, hub.policy, automations).install()
+    FormRoutes(hub.http, automations, hub.need(HomeAssistantApi), hub.need(Nodes)).install()
     hub.status.add(health)
     automations.runner.recover()
     hub.dispatcher.resume("run", automations.ending)
@@ -82,6 +89,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
         events.subscribe(AccessEnded, lambda ended: automations.pause_all_of(ended.holder)),
         events.subscribe(ChangeRequested, automations.throttle.touched),
         events.subscribe(StateChanged, rules.on_state),
+        events.subscribe(StateChanged, follow_place),
         events.subscribe(NodeEvent, rules.on_node),
         events.subscribe(ProcessEnded, rules.on_process),
     ]
@@ -118,8 +126,18 @@ def _assemble(hub: Hub) -> Automations:
         throttle=throttle,
         executor=executor,
         runner=runner,
-        scheduler=Scheduler(store, runner, hub.settings, hub.retention),
-        rules=Rules(store, runner, throttle, hub.need(HouseBroker), permissions.may_see),
+        scheduler=Scheduler(
+            store, runner, hub.settings, hub.retention, lambda: home_place(hub.settings, house)
+        ),
+        rules=Rules(
+            store,
+            runner,
+            throttle,
+            hub.need(HouseBroker),
+            permissions.may_see,
+            hub.media,
+            hub.tasks,
+        ),
         turns=turns,
     )
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from hub.core.config.settings import Settings
@@ -90,18 +92,31 @@ class StepExecutor:
             event, results, zone, lambda entity: self._permissions.state(item, entity)
         )
 
-    async def perform(self, item: Automation, work: OpenRun) -> RunMessage:
-        """Also resumes a run that was waiting for an approval or an agent turn."""
+    async def perform(self, item: Automation, work: OpenRun) -> RunMessage | Step:
+        """Also resumes a run that was waiting for an approval, an agent turn or a time.
+
+        At a step that waits, it stores how far the run has come and returns that step.
+        """
         action, run, progress = item.action, work.run, work.progress
-        if run.status == "queued":
+        if run.status == "queued" or run.resumes:
             self._permissions.check(item)
-            self._store.advance(run.id, "running")
+            if run.resumes:
+                progress.results.append(None)
+            self._store.advance(run.id, "running", progress if run.resumes else None)
         for number in range(len(progress.results), len(action.steps)):
+            step = action.steps[number]
+            if step.wait and self._holds(item, progress, number):
+                resumes = time.time() + step.wait
+                await when_there_is_room(
+                    partial(self._store.advance, run.id, "waiting", progress, resumes)
+                )
+                return step
             try:
-                progress.results.append(await self._step(item, run.id, progress, number))
+                result = None if step.wait else await self._step(item, run.id, progress, number)
+                progress.results.append(result)
             except Failed as failure:
                 # A refusal or a Stop is somebody's decision, which mayFail does not overrule.
-                if not action.steps[number].may_fail or failure.state in ("refused", "stopped"):
+                if not step.may_fail or failure.state in ("refused", "stopped"):
                     raise
                 progress.results.append(failure.result.model_copy(update={"state": failure.state}))
         known = self._scope(item, progress.event, progress.results)
@@ -110,6 +125,7 @@ class StepExecutor:
             text, files = await self._turn(item, run.id, progress, known)
         else:
             text, files = template_scope.report(action, progress.results, known, item.name)
+            files = [*progress.files, *files] if action.text else files
         summary = text or next((each.text for each in reversed(progress.results) if each), "")
         record = "\n".join([*_tolerated(item, progress.results), summary])
         if action.to == "none" or (action.prompt and not (text or files)):
@@ -132,22 +148,30 @@ class StepExecutor:
                 self._turns.mention(item.caller, item.name, text)
         return RunMessage(record, text, files)
 
+    def _holds(self, item: Automation, progress: Progress, number: int) -> bool:
+        step = item.action.steps[number]
+        try:
+            return not step.condition or templates.holds(
+                step.condition, self._scope(item, progress.event, progress.results)
+            )
+        except ValueError as error:
+            raise Failed(_about(item, str(number), step.tool or "wait", str(error))) from None
+
     async def _step(
         self, item: Automation, run_id: str, progress: Progress, number: int
     ) -> Result | None:
         step = item.action.steps[number]
-        known = self._scope(item, progress.event, progress.results)
+        if progress.waiting_for != str(number) and not self._holds(item, progress, number):
+            return None
         try:
-            if progress.waiting_for != str(number) and not templates.holds(step.condition, known):
-                return None
-            args = _arguments(step, known)
+            args = _arguments(step, self._scope(item, progress.event, progress.results))
         except ValueError as error:
             raise Failed(_about(item, str(number), step.tool, str(error))) from None
         approved = await self.approval(item, number, step)
         return await self._call(item, run_id, progress, str(number), step.tool, args, approved)
 
     async def approval(self, item: Automation, number: int, step: Step) -> Ask | None:
-        if not (item.in_config and step.fixed):
+        if step.wait or not (item.in_config and step.fixed):
             return item.approved.get(number)
         try:  # An owner who writes a fixed step into the config has thereby approved it.
             return await self._dispatcher.review(step.tool, step.args, self.caller(item))
@@ -186,7 +210,8 @@ class StepExecutor:
     async def _turn(
         self, item: Automation, run_id: str, progress: Progress, known: Mapping[str, Any]
     ) -> tuple[str, Sequence[File]]:
-        files = [f for each in progress.results if each for f in each.files if f.for_person]
+        made = [f for each in progress.results if each for f in each.files if f.for_person]
+        files = [*progress.files, *made]
         if progress.turn is None:
             heading = (
                 f"The {item.kind} “{item.name}” is running, at {known['now']['iso']}. Your answer"
@@ -220,7 +245,7 @@ class StepExecutor:
         for number, step in enumerate(action.steps):
             known = self._scope(item, event, results)
             lines.append(f"{number + 1}. {await self._rehearse_step(item, number, step, known)}")
-            results.append(Result(text=f"<result of step {number + 1}>"))
+            results.append(None if step.wait else Result(text=f"<result of step {number + 1}>"))
         for verb, source in (("Send", action.text), ("Ask the agent", action.prompt)):
             try:
                 if source:
@@ -236,10 +261,12 @@ class StepExecutor:
     ) -> str:
         try:
             if not templates.holds(step.condition, known):
-                return f"{step.tool}: skipped, as its condition fails"
+                return f"{step.tool or 'wait'}: skipped, as its condition fails"
+            if step.wait:
+                return f"wait {step.wait:.10g} s"
             args = _arguments(step, known)
         except ValueError as error:
-            return f"{step.tool}: not known without a real run ({error})"
+            return f"{step.tool or 'wait'}: not known without a real run ({error})"
         line = f"{step.tool} {json.dumps(args, ensure_ascii=False)}"
         try:
             ask = await self._dispatcher.review(step.tool, args, self.caller(item))

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from hub.core.store.database import Database
 from tools.automation.spec import Automation, Cause, Kind, Run, Status
-from tools.contract import Result
+from tools.contract import File, Result
 
 RUNS_KEPT = 50
 MAX_SUMMARY = 500
@@ -30,6 +30,10 @@ class Progress(BaseModel):
     waiting_for: str | None = None
     """The step that last asked for approval."""
     turn: int | None = None
+    files: list[File] = Field(default_factory=list)
+    """Those that came with the event. An event that a caller makes up can name none."""
+    started_from: str | None = None
+    """The conversation in which somebody started it by hand."""
 
 
 @dataclass(frozen=True)
@@ -108,18 +112,23 @@ class Store:
         )
         return run_id
 
-    def advance(self, run_id: str, status: Status, progress: Progress | None = None) -> None:
+    def advance(
+        self,
+        run_id: str,
+        status: Status,
+        progress: Progress | None = None,
+        resumes: float | None = None,
+    ) -> None:
         self.db.execute(
-            "UPDATE automation_runs SET status = ?, progress = coalesce(?, progress) WHERE id = ?",
-            status,
-            progress and progress.model_dump_json(),
-            run_id,
+            "UPDATE automation_runs SET status = ?, progress = coalesce(?, progress), resumes = ?"
+            " WHERE id = ? AND ended IS NULL",
+            *(status, progress and progress.model_dump_json(), resumes, run_id),
         )
 
     def end(self, item: Automation, run_id: str, status: Status, summary: str) -> None:
         self.db.execute(
-            "UPDATE automation_runs SET status = ?, summary = ?, ended = ?, progress = NULL"
-            " WHERE id = ?",
+            "UPDATE automation_runs SET status = ?, summary = ?, ended = ?, progress = NULL,"
+            " resumes = NULL WHERE id = ?",
             *(status, summary[:MAX_SUMMARY], time.time(), run_id),
         )
         self.db.execute(
@@ -145,14 +154,19 @@ class Store:
         sql = "SELECT * FROM automation_runs WHERE automation = ? ORDER BY rowid DESC LIMIT ?"
         return [_run(row) for row in self.db.all(sql, item.id, limit)]
 
-    def open_runs(self, item: Automation, limit: int = -1) -> list[OpenRun]:
+    def open_runs(self, item: Automation) -> list[OpenRun]:
         """Oldest first."""
-        rows = self.db.all(
-            "SELECT * FROM automation_runs WHERE automation = ? AND ended IS NULL"
-            " ORDER BY rowid LIMIT ?",
-            *(item.id, limit),
+        sql = "SELECT * FROM automation_runs WHERE automation = ? AND ended IS NULL ORDER BY rowid"
+        return [_open_run(row) for row in self.db.all(sql, item.id)]
+
+    def next_open_run(self, item: Automation) -> OpenRun | None:
+        """The oldest that can go on now, or else the one whose wait ends first."""
+        row = self.db.one(
+            "SELECT * FROM automation_runs WHERE automation = ?1 AND ended IS NULL"
+            " ORDER BY max(coalesce(resumes, 0), ?2), rowid LIMIT 1",
+            *(item.id, time.time()),
         )
-        return [OpenRun(_run(row), Progress.model_validate_json(row["progress"])) for row in rows]
+        return _open_run(row) if row else None
 
     def backlog(self, item: Automation) -> int:
         sql = "SELECT count(*) FROM automation_runs WHERE automation = ? AND ended IS NULL"
@@ -161,6 +175,10 @@ class Store:
     def with_open_runs(self) -> list[Automation]:
         sql = "SELECT DISTINCT automation FROM automation_runs WHERE ended IS NULL"
         return [self.items[row["automation"]] for row in self.db.all(sql)]
+
+
+def _open_run(row: sqlite3.Row) -> OpenRun:
+    return OpenRun(_run(row), Progress.model_validate_json(row["progress"]))
 
 
 def _run(row: sqlite3.Row) -> Run:

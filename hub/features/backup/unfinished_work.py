@@ -45,7 +45,8 @@ def _pass_over_due_jobs(store: Store) -> list[str]:
         following = job.schedule.after(now, zone)
         store.set_next_run(job, following)
         if following is None:
-            store.put(job.model_copy(update={"enabled": False}))
+            spent = None if job.schedule.once else now
+            store.put(job.model_copy(update={"enabled": False, "spent": spent}))
         why = job.caller.principal.say(STRINGS["came_due"])
         store.end(job, store.add_run(job, "schedule"), "missed", why)
         names.append(job.name)

@@ -65,6 +65,23 @@ def test_a_one_off_time_is_read_in_the_owners_zone(text, expected):
 
 
 @pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("0 9 * * Sat-Sun", "0 9 * * 6,0"),
+        ("0 9 * * fri-MON", "0 9 * * 5,6,0,1"),
+        ("0 9 ? * Monday-Friday", "0 9 * * 1-5"),
+        ("0 9 * * Tues, Thurs", "0 9 * * 2,4"),
+        ("0 22-6/2 * * *", "0 22,0,2,4,6 * * *"),
+        ("0 0 1 November-Feb *", "0 0 1 11,12,1,2 *"),
+        ("0 */24 * * *", "0 */24 * * *"),
+        ("'@Midnight'", "0 0 * * *"),
+    ],
+)
+def test_a_cron_line_is_read_as_people_write_it(written, meant):
+    assert Schedule.read(cron=written, home=BERLIN, now=at("2027-01-01")).cron == meant
+
+
+@pytest.mark.parametrize(
     ("fields", "cause"),
     [
         ({"at": "2020-01-01T08:00"}, "in the past; it is now 2027-01-01T12:00"),
@@ -75,11 +92,19 @@ def test_a_one_off_time_is_read_in_the_owners_zone(text, expected):
         ({"cron": "0 25 * * *"}, "bad hour"),
         ({"cron": "0 8 30 2 *"}, "bad day-of-month"),
         ({"cron": "0 8 * *"}, "number of fields"),
-        ({"cron": "0 8 * * *", "tz": "Berlin"}, "not a time zone"),
+        ({"cron": "0 8 * * *", "tz": "Europe/Berln"}, "not a time zone.*Europe/Berlin"),
         ({"cron": "0 8 * * *", "every": "1h"}, "give one of"),
         ({"every": "0s"}, "at least one second"),
         ({"every": "1 month"}, "not a length of time"),
         ({"every": "99999d"}, "ten years"),
+        ({"cron": "0 */36 * * *"}, 'every: "36h"'),
+        ({"cron": "*/90 * * * *"}, 'every: "90m"'),
+        ({"cron": "0 0 1-31/45 * *"}, 'every: "45d"'),
+        ({"cron": "0 0 * * */14"}, 'every: "14d"'),
+        ({"cron": "0 0 1 */18 *"}, "longer than a year"),
+        ({"cron": "0 24-6 * * *"}, "bad hour"),
+        ({"every": "1M"}, "minutes or months"),
+        ({"at": "3 M"}, "minutes or months"),
         ({}, "give one of"),
     ],
 )

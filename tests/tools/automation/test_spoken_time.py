@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -5,10 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tools.automation.problems import Problem
 from tools.automation.schedule import Schedule
-from tools.automation.spoken_time import times_in, understand
+from tools.automation.spoken_time import understand
+from tools.automation.sun import Place
+from tools.automation.time_descriptions import of_schedule
+from tools.automation.time_phrases import times_in
+from tools.automation.timing import Timing
+from tools.caller import Principal
+from tools.translation import LANGUAGES
 
 ZONE = ZoneInfo("Europe/Berlin")
+BERLIN = Place(latitude=52.52, longitude=13.405)
 TUESDAY = datetime(2027, 3, 2, 14, 10, tzinfo=ZONE)
 TIMES = {
     "In 20 minutes": "at 1200s",
@@ -64,6 +73,56 @@ TIMES = {
     "every 2 hours": "every 7200s",
     "每隔半小时": "every 1800s",
     "every 3 days at 8am": "every 259200s at 2027-03-03T08:00",
+    "in 2 days time": "at 172800s",
+    "in 1 day 2 hours 3 minutes": "at 93780s",
+    "1 hour 30": "at 5400s",
+    "quarter past 3pm": "at 2027-03-02T15:15",
+    "8-Jan-2028": "at 2028-01-08T09:00",
+    "2027-04-01 08:00 +01:00": "at 2027-04-01 08:00+01:00",
+    "on the 1st and 15th of every month": "cron 0 9 1,15 * *",
+    "every 1st of the month": "cron 0 9 1 * *",
+    "every Jan 1": "cron 0 9 1 1 *",
+    "每个月1号和15号": "cron 0 9 1,15 * *",
+    "明天一早": "at 2027-03-03T08:00",
+    "every day at 8pm starting tomorrow": "every 86400s at 2027-03-03T20:00",
+    "从明天开始每天晚上8点": "every 86400s at 2027-03-03T20:00",
+    "下周一早上": "at 2027-03-08T08:00",
+    "730pm": "at 2027-03-02T19:30",
+    "19.30": "at 2027-03-02T19:30",
+    "10 minutes to 8": "at 2027-03-02T19:50",
+    "half seven tomorrow": "at 2027-03-03T07:30",
+    "tmrw 7": "at 2027-03-03T07:00",
+    "Sat 9am": "at 2027-03-06T09:00",
+    "Tuesday next week at 3pm": "at 2027-03-09T15:00",
+    "in 3 days at 9am": "at 2027-03-05T09:00",
+    "in two months at 9am": "at 2027-05-02T09:00",
+    "25/12 9am": "at 2027-12-25T09:00",
+    "March 3, 2028 at 9am": "at 2028-03-03T09:00",
+    "一百二十分钟后": "at 7200s",
+    "1.5小时后": "at 5400s",
+    "差五分八点": "at 2027-03-02T19:55",
+    "明天１９：３０": "at 2027-03-03T19:30",
+    "後天7點": "at 2027-03-04T07:00",
+    "下下周一": "at 2027-03-15T09:00",
+    "下个月5号": "at 2027-04-05T09:00",
+    "2028年3月1日 8点": "at 2028-03-01T08:00",
+    "Sat-Sun 10am": "cron 0 10 * * 6,0",
+    "mon/wed/fri 7am": "cron 0 7 * * 1,3,5",
+    "every day at 8 except Sunday": "cron 0 8 * * 1,2,3,4,5,6",
+    "every day at 8am and 8pm": "cron 0 8,20 * * *",
+    "every other Monday at 9": "every 1209600s at 2027-03-08T09:00",
+    "last Friday of the month at 4pm": "cron 0 16 * * 5L",
+    "every 3 months on the 1st": "cron 0 9 1 3,6,9,12 *",
+    "every 15 minutes from 9am to 5pm on weekdays": "cron */15 9-16 * * 1-5",
+    "every hour between 9 and 5": "cron 0 9-17 * * *",
+    "每天早8点和晚8点": "cron 0 8,20 * * *",
+    "每月第一个周一9点": "cron 0 9 * * 1#1",
+    "每月最后一天": "cron 0 9 L * *",
+    "除了周末每天7点": "cron 0 7 * * 1-5",
+    "every day at sunset": "sun sunset offset 0 days * * *",
+    "weekdays 15 min before dawn": "sun dawn offset -900 days * * 1-5",
+    "每天日落后半小时": "sun sunset offset 1800 days * * *",
+    "sunrise +1h tomorrow": "sun sunrise offset 3600 dates 2027-03-03",
 }
 PARTLY_READ = [
     *("every day except Sunday at 7", "every other Monday at 9", "on Sat at 9", "at 7 45"),
@@ -82,11 +141,19 @@ def test_a_time_in_words_is_understood(text, meant):
     [
         *("soon", "8", "at 25:00", "13pm", "today at 9am", "at 7 or at 8", "February 30"),
         *("tomorrow at 5:30", "Monday and Friday at 8", "1M", "Monday of every month"),
-        *("every day at 8 except Sunday", "every 2 hours on Monday", "in 5 minutes at 7"),
+        *("every 7 hours on Monday", "in 5 minutes at 7", "daily at 8:15 and 20:30"),
+        *(
+            "sunset at 7",
+            "monthly starting tomorrow",
+            "每隔一天",
+            "twice a day",
+            "at 5/1",
+            "yesterday",
+        ),
     ],
 )
 def test_an_unclear_time_is_refused_and_not_guessed(text):
-    with pytest.raises(ValueError, match=r"time|interval|months"):
+    with pytest.raises(ValueError, match=r"time|interval|month"):
         understand(text, TUESDAY)
 
 
@@ -102,6 +169,12 @@ def test_an_unclear_time_is_refused_and_not_guessed(text):
         ("把声音调大一点", []),
         ("明天买一点水果", ["明天"]),
         ("Remind me at 7 to take 2 pills", ["at 7"]),
+        (
+            "Close the blinds 10 minutes after sunset every day",
+            ["10 minutes after sunset every day"],
+        ),
+        ("Take a photo of the sunset", []),
+        ("查一下日落时间", []),
         *((f"Remind me {time}", []) for time in PARTLY_READ),
     ],
 )
@@ -124,7 +197,19 @@ def test_whatever_is_understood_lies_ahead(words, gap):
     text, now = gap.join(words), TUESDAY.timestamp()
     times_in(text)
     try:
-        schedule = Schedule.read(**understand(text, TUESDAY), home=ZONE, now=now)
+        schedule = Schedule.read(**understand(text, TUESDAY), home=ZONE, place=BERLIN, now=now)
     except ValueError:
         return
     assert schedule.after(now, ZONE) > now
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=4), st.sampled_from(list(TIMES)))
+def test_any_change_to_a_job_is_understood_or_explained(words, before):
+    with suppress(Problem):
+        old = Timing(when=before).schedule(None, ZONE, BERLIN)
+        for field in ("when", "at", "every", "cron", "until"):
+            with suppress(Problem):
+                new = Timing(**{field: " ".join(words)}).schedule(old, ZONE, BERLIN)
+                for language in LANGUAGES:
+                    reader = Principal(surface="cli", sender="owner", language=language)
+                    assert of_schedule(new, ZONE, reader)

@@ -158,6 +158,12 @@ async def test_no_job_or_message_is_forced_by_the_mere_mention_of_a_time_or_a_na
         assert not (changing and is_forced(model.requests[-1])), text
 
 
+async def test_a_request_for_sunset_is_scheduled_and_not_done_at_once(home, model):
+    await home.chat("Turn on the kitchen light 20 minutes before sunset")
+
+    assert "20 minutes before sunset" in str(shown(model.requests[-1])["cron"])
+
+
 async def test_a_second_step_and_an_unusual_wording_keep_their_tools(home, model):
     model.script(call("home_call", service="light.turn_off", entity="light.kitchen"))
     await home.chat("Turn off the kitchen light and feed the cat")

@@ -108,7 +108,7 @@ async def test_a_job_that_could_never_work_is_refused_when_added(start_hub):
         ({"steps": [step("node_camera", node="attic")]}, "paired"),
         ({"steps": [step("mqtt_publish", topic="x", payload="{{ now.hour }}")]}, "allowTopics"),
         ({"steps": [step("cron", action="run", id="x")]}, "cannot run another"),
-        ({"steps": [{"name": "exec"}]}, "steps.0.tool"),
+        ({"steps": [{"name": "exec"}]}, "steps.0: write a step as {tool, args}"),
         ({"text": "x", "prompt": "y"}, "not both"),
         ({"prompt": "y", "model": "nowhere/gpt"}, "nowhere"),
         ({}, "text, prompt or steps"),

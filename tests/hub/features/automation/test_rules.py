@@ -225,7 +225,7 @@ async def test_a_trigger_that_could_never_fire_is_refused(hub):
         ({}, "exactly one of"),
         ({"mqtt": "a/#/b"}, "only for the last"),
         ({"mqtt": "a/*"}, "write +"),
-        ({"mqtt": "a", "to": "on"}, "to does not apply"),
+        ({"mqtt": "a", "to": "on"}, "unless changed names the field"),
         ({"node": "*"}, "needs event"),
         ({"node": "attic", "event": "motion"}, "node"),
         ({"hook": "bell"}, "no hook"),
