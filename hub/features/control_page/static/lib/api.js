@@ -23,7 +23,8 @@ export async function request(path, { body, method = body ? "POST" : "GET", sign
   const answer = await response.json().catch(() => ({}));
   // A request that is cut off as the hub stops gets a bare 500, from the server or a proxy.
   const message = REFUSALS[answer.error?.type] ?? answer.error?.message ?? (response.status >= 500 ? t("hub_broke_off", response) : t("hub_error", response));
-  throw Object.assign(new Error(message), { status: response.status });
+  const { code, approvalId } = answer.error ?? {};
+  throw Object.assign(new Error(message), { status: response.status, code, approvalId });
 }
 
 export const api = async (path, body, method) => (await request(path, { body, method })).json();

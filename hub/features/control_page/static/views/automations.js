@@ -3,11 +3,12 @@ import { h, redraw } from "../lib/dom.js";
 import { dateTime, relative, t } from "../lib/i18n.js";
 import { icon } from "../lib/icons.js";
 import { badge, button, confirmThen, dialog, empty, field, form, heading, iconButton, table, toast } from "../lib/ui.js";
+import { automationForm } from "../parts/automation-form.js";
 import { suggestion } from "../parts/suggestion.js";
 
 const KINDS = [
-  { kind: "job", tool: "cron", symbol: "clock", title: t("scheduled_jobs") },
-  { kind: "rule", tool: "rule", symbol: "bolt", title: t("rules") },
+  { kind: "job", tool: "cron", symbol: "clock", title: t("scheduled_jobs"), adding: t("new_job") },
+  { kind: "rule", tool: "rule", symbol: "bolt", title: t("rules"), adding: t("new_rule") },
   { kind: "hook", tool: "webhook", symbol: "hook", title: t("webhooks") },
 ];
 const STATES = {
@@ -23,6 +24,7 @@ const STATES = {
   delivered: [t("delivered"), "good"],
 };
 const state = (name) => name && badge(...(STATES[name] ?? [name]));
+const runState = (run) => (run.resumes ? badge(t("goes_on_when", { when: relative(run.resumes) }), "warn") : state(run.status));
 
 const DOUBLE_CLICK_MS = 700;
 // By id, since a quick run has the list redrawn, and its button replaced, between two clicks.
@@ -74,14 +76,15 @@ async function runWithEvent(tool, item, refresh) {
 
 async function showHistory(item) {
   const { runs } = await api(`/api/automations/${item.id}`);
-  const rows = runs.map((run) => [dateTime(run.started), state(run.status), state(run.delivery), run.summary]);
+  const rows = runs.map((run) => [dateTime(run.started), runState(run), state(run.delivery), run.summary]);
   const content = runs.length
     ? table([t("time"), t("result"), t("delivery"), t("details")], rows)
     : h("p.muted", {}, t("not_run_yet"));
   dialog(item.name, content, { wide: true });
 }
 
-function entry({ tool, symbol }, item, refresh, canChange) {
+function entry(kind, item, refresh, canChange) {
+  const { tool, symbol } = kind;
   const change = async (action) => {
     await callTool(tool, { action, id: item.id }).finally(refresh);
   };
@@ -93,6 +96,9 @@ function entry({ tool, symbol }, item, refresh, canChange) {
     : iconButton("play", t("resume"), () => change("resume"));
   const remove = () =>
     confirmThen(t("remove_name", item), t("remove_automation_warning"), t("remove"), () => change("remove"));
+  const isOver = item.until && new Date(item.until) <= new Date();
+  // A rule that has had its one run can be set again. A job needs a new time.
+  const canToggle = !item.finished || (item.kind === "rule" && !isOver);
   const next = item.enabled && item.nextRun;
   return h(
     ".item.row",
@@ -110,21 +116,30 @@ function entry({ tool, symbol }, item, refresh, canChange) {
           ".row.facts.small.muted",
           {},
           next && h("span", { title: dateTime(next) }, t("next_run_when", { when: relative(next) })),
-          lastRun && h("span", {}, t("last_run_when", { when: relative(lastRun.started) }), " ", state(lastRun.status)),
+          lastRun && h("span", {}, t("last_run_when", { when: relative(lastRun.started) }), " ", runState(lastRun)),
         ),
         ["failed", "unknown"].includes(lastRun?.state) && h("p.small.error", {}, lastRun.summary),
       ),
     ),
+    canChange && item.openRuns > 0 && button(t("stop"), () => change("stop"), { symbol: "stop" }),
     canChange && Object.assign(button(t("run_now"), runNow), { disabled: lastRun?.state === "running" }),
     button(t("history"), () => showHistory(item)),
-    canChange && !item.finished && toggle,
-    canChange && item.source !== "config" && iconButton("trash", t("remove"), remove),
+    canChange &&
+      h(
+        ".row.icons",
+        {},
+        canToggle && toggle,
+        kind.adding && item.source !== "config" && iconButton("pencil", t("edit"), () => automationForm(kind, item, refresh)),
+        item.source !== "config" && iconButton("trash", t("remove"), remove),
+      ),
   );
 }
 
 export function automations({ signal }) {
   const body = h(".stack");
+  const adders = KINDS.filter((kind) => kind.adding).map((kind) => [kind, button(kind.adding, () => automationForm(kind, null, refresh), { symbol: "plus" })]);
   const draw = ({ items, denied }) => {
+    for (const [{ tool }, control] of adders) control.hidden = tool in denied;
     const sections = KINDS.map((kind) => {
       const own = items.filter((item) => item.kind === kind.kind);
       const why = denied[kind.tool];
@@ -145,5 +160,5 @@ export function automations({ signal }) {
     redraw(body, sections.some(Boolean) ? sections : none);
   };
   const refresh = watch(() => api("/api/automations"), draw, signal);
-  return h(".view", {}, heading(t("automations"), t("automations_lead")), body);
+  return h(".view", {}, heading(t("automations"), t("automations_lead"), adders.map(([, control]) => control)), body);
 }
