@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from hub.core.config.loading import check, parse
 from tests.manual import pages, product, tables
+from tools.automation.spec import Step
 from tools.automation.spoken_time import understand
 
 ROOT = Path(__file__).parent.parent
@@ -102,7 +103,8 @@ def test_every_tool_call_in_the_manual_fits_its_tool():
             calls += [("rule", {"action": "add"} | rule) for rule in json5.loads(rules)["rules"]]
     for tool, arguments in calls:
         product.tool_models()[tool].model_validate(arguments)
-        calls += [(step["tool"], step["args"]) for step in arguments.get("steps", [])]
+        steps = [Step.model_validate(step) for step in arguments.get("steps", [])]
+        calls += [(step.tool, step.args) for step in steps if not step.wait]
         if tool == "cron" and "when" in arguments:
             assert understand(arguments["when"], datetime.now(UTC))
 

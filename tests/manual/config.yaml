@@ -11,6 +11,8 @@
     media.keepDays: How long those files are kept.
     logging.level: How much the hub logs.
     cron.enabled: '`false` stops all scheduled runs and refuses new jobs.'
+    location.latitude: Where the home is, in degrees north, for [sunrise and sunset](automation.md#sunrise-and-sunset). Without `location`, Home Assistant's place is used.
+    location.longitude: The same in degrees east.
     nodes.offlineAfterMinutes: How long an always-on node may be offline before the owner is told.
 
 - title: Gateway
@@ -343,6 +345,7 @@
     when.above: Fires when a value or battery rises past this.
     when.below: Fires when it falls past this.
     when.mqtt: The MQTT topic filter to watch.
+    when.changed: The [field of the payload](automation.md#mqtt-messages) that must differ from the topic's last message.
     when.node: The node to watch, or `*` for any.
     when.event: The node's event.
     when.hook: The name of the hook to watch.
@@ -351,10 +354,14 @@
     debounce: How long things must be quiet before the rule fires, in seconds or as text such as `"5m"`.
     cooldown: How long to ignore events after a run starts, written in the same way.
     maxPerHour: The most runs in an hour, after which the rule is paused. The default is 1,200, or 60 with a `prompt`.
+    once: Ends the rule after its first run.
+    until: When the rule ends, such as `"2027-03-01T08:00"`. A date alone means the end of that day.
     steps[].tool: The tool that a step calls.
     steps[].args: Its arguments.
     steps[].if: A condition for that step alone.
     steps[].mayFail: Whether the run goes on if that step fails.
+    steps[].wait: In place of `tool`, [how long to wait](automation.md#waiting), such as `"5m"`.
+    steps[].restart: Whether a run that comes to that wait ends the earlier runs that are still at it.
     text: A message to send after the steps.
     prompt: A task for the agent after the steps.
     model: The model for that task.

@@ -225,7 +225,7 @@
   keys:
     name: A name of up to 80 characters. A hook's name has up to 64 of `a-z`, `0-9`, `-` and `_`.
     id: Names an existing automation, in place of `name`.
-    steps: Up to 20 tool calls, each written `{tool, args}` with an optional `if` and `mayFail`.
+    steps: Up to 20 steps. Each is a call, written `{tool, args}` with an optional `if` and `mayFail`, or [a wait](automation.md#waiting).
     text: A message to send after the steps.
     prompt: A task for the agent after the steps.
     model: The model for that task.
@@ -234,6 +234,7 @@
     enabled: '`false` pauses the automation.'
     event: A made-up event for `test` or `run`.
     offset: Where to go on in a long list.
+    revision: The control page sends this with `update`, which then fails if the automation was changed meanwhile.
 
 - title: cron
   at: ["cron"]
@@ -241,10 +242,11 @@
   keys:
     action: '[What to do](automation.md#managing-automations). With `when`, the default is `add`.'
     when: The [time in words](automation.md#times-in-words), in English or Chinese. Give this, or else `at`, `every` or `cron`.
-    at: One time, such as `2027-03-01T08:00`, `08:00` or `20m`. A time with no offset is in the job's zone.
+    at: One time, such as `2027-03-01T08:00`, `08:00`, `20m` or a time in words. A time with no offset is in the job's zone.
     every: An interval, such as `90s`, `1h30m` or `1d`. The first run is one interval from now, or at `at`.
     cron: A cron expression, such as `0 8 * * 1-5` or `@daily`. It has five fields, or six with seconds first.
-    tz: The job's time zone, if not the owner's.
+    tz: The job's [time zone](automation.md#time-zones), if not the owner's.
+    until: When a repeating job [ends](automation.md#ending-by-itself).
   rare:
     mode: For OpenClaw's action `wake`, whether the agent gets `text` now or at the next heartbeat.
 
@@ -256,6 +258,8 @@
     when: The [trigger](automation.md#triggers).
     debounce: How long things must be quiet before the rule fires, such as `5m`.
     cooldown: How long to ignore events after a run starts.
+    once: Ends the rule after its first run.
+    until: When the rule [ends](automation.md#ending-by-itself).
     maxPerHour: The most runs in an hour, after which the rule is paused. Only owners may set it.
 
 - title: webhook
