@@ -63,7 +63,8 @@ _QUESTION = (
     "|^when does|^when will|^when are|^any|^check if|^check whether|^tell me what|^tell me how"
     "|^tell me where|^tell me which|^tell me who|^know|^remind me what|^remind me where|^i wonder"
     "|^i can t find|^i can t remember|^i forgot|^i have forgotten|^i ve forgotten"
-    "|吗|多少|几度|几点|几号|几个|哪|什么|啥|谁|有没有|是不是|是否|怎么样|如何|了没|没有啊"
+    "|吗|多少|多久|多长时间|几次|几度|几点|几号|几个|哪|什么|啥|谁|有没有|是不是|是否|怎么样"
+    "|如何|了没|没有啊"
 )
 # Chinese has its question words anywhere, so also in what is to be passed on.
 _PASSING_ON = "^告诉|^提醒|^记|^派|^让|^叫|^问|^跟|^通知|^发|^找个|提醒我"

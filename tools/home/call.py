@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Annotated, Any, Protocol
@@ -14,9 +14,11 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, Result, State, ToolError, Unfinished, tool
 from tools.events import Topics
-from tools.home import confirmation, risk, search, values
+from tools.home import confirmation, risk, values
+from tools.home.display import describe, summary
 from tools.home.house import ChangeRequested, Entity, House, Snapshot, may_use
-from tools.home.states import PAGE, describe
+from tools.home.states import PAGE
+from tools.home.targets import Choice
 from tools.short_form import Argument, ShortForm
 from tools.suggestions import nearest
 
@@ -37,7 +39,9 @@ class HomeCall(Params):
         validation_alias=AliasChoices("entity", "entityId", "entity_id"),
     )
     area: str = ""
-    value: str = Field("", description="30%, 21, red, an item...", max_length=4000)
+    floor: str = ""
+    label: str = ""
+    value: str = Field("", description="30%, 21, red, warmer, an item...", max_length=4000)
     data: dict[str, Any] = Field(default_factory=dict)
     domain: SkipJsonSchema[str] = ""
     target: SkipJsonSchema[dict[str, Any]] = Field(default_factory=dict)
@@ -49,7 +53,10 @@ class Plan:
 
     service: str
     targets: list[Entity]
-    data: dict[str, Any]
+    requests: list[tuple[list[str], dict[str, Any]]]
+    """Entity ids with their data. "Warmer" can need one request for each thermostat."""
+    passed_over: list[str]
+    """Why the value does not suit some entities of an area."""
     house: Snapshot
 
 
@@ -60,57 +67,81 @@ async def home_call(args: HomeCall, call: Call, house: GuardedHouse, events: Top
     ids = [entity.id for entity in plan.targets]
     for entity in risk.with_members(plan.targets, plan.house):
         events.publish(ChangeRequested("entity", entity.id, call.principal))
-    answer = await house.call(
-        plan.service,
-        {**plan.data, "entity_id": ids} if ids else plan.data,
-        answer="response" in plan.house.services[plan.service],
-    )
+    answer = await _send(plan, house)
     # Home Assistant passes over a device that is unavailable, and still reports success.
     absent = [entity.id for entity in plan.targets if entity.state == "unavailable"]
-    reached = [name for name in ids if name not in absent]
-    goal = None if plan.data.keys() - {"code"} else confirmation.EXPECTED_STATES.get(plan.service)
-    state: State = "done"
+    goals = await asyncio.to_thread(confirmation.goals, plan.service, plan.requests, plan.house)
+    state: State
     if (
         absent
-        and (args.entity or not reached)
+        and (args.entity or absent == ids)
         and not plan.service.startswith("homeassistant.update")
     ):
         state = "failed"
-    elif goal and call.is_step:
-        state = await confirmation.wait_for(goal, reached, house, plan.house)
+    elif call.is_step:
+        state = await confirmation.wait_for(goals, house)
+    else:
+        state = await confirmation.wait_briefly(goals, house)
     now = await house.snapshot()
-    if goal and state == "done" and not call.is_step:
-        state = confirmation.verdict(goal, reached, now)
     after = [now.entities[name] for name in ids if name in now.entities]
-    lines = [f"Called {plan.service}." + (" Devices may take a moment to report:" if after else "")]
+    is_watched = len(goals) + len(absent) == len(ids)
+    lines = [
+        f"Called {plan.service}." + ("" if is_watched else " Devices may take a moment to report:")
+    ]
     lines += [describe(entity, now) for entity in after[:PAGE]]
+    if len(after) > PAGE:
+        lines.append(f"And {len(after) - PAGE} more.")
     if absent:
         lines.append(f"Not reached, as unavailable: {', '.join(absent[:PAGE])}.")
-    if goal and state != "done" and confirmation.verdict(goal, reached, now) != "done":
-        lines.append(f"Not confirmed: not every device reports {goal.states[0]} so far.")
+    lines += [f"Left alone: {why}" for why in plan.passed_over[:PAGE]]
+    if state != "done":
+        lines += confirmation.shortfalls(goals, now, is_final=state != "running")[:PAGE]
     if answer:
         text = json.dumps(answer, ensure_ascii=False)
         lines.append(text[:MAX_ANSWER] + ("… (cut)" if len(text) > MAX_ANSWER else ""))
-    text, details = "\n".join(lines), {"entities": ids, "response": answer}
-    if goal and state == "running":
-        ending = partial(confirmation.wait_for, goal, reached, house, plan.house)
+    states = {entity.id: summary(entity, now) for entity in after}
+    text, details = "\n".join(lines), {"entities": ids, "response": answer, "states": states}
+    if state == "running":
+        ending = partial(confirmation.wait_for, goals, house)
         return Unfinished(text=text, details=details, ending=ending)
     return Result(text=text, details=details, state=state)
+
+
+async def _send(plan: Plan, house: House) -> Any:
+    answer, sent = None, list[str]()
+    for ids, data in plan.requests:
+        try:
+            answer = await house.call(
+                plan.service,
+                {**data, "entity_id": ids} if ids else data,
+                answer="response" in plan.house.services[plan.service],
+            )
+        except ToolError as error:
+            if sent:
+                error.args = (f"{error} The call had already gone to {', '.join(sent[:PAGE])}.",)
+            raise
+        sent += ids
+    return answer
 
 
 @home_call.guard
 async def _(args: HomeCall, call: Call, house: GuardedHouse, events: Topics) -> Ask | None:
     plan = await _plan(args, call, house)
-    why = risk.why_ask(plan.service, plan.targets, plan.data, plan.house)
+    # The requests differ only in a number, which never bears on the risk.
+    why = risk.why_ask(plan.service, plan.targets, plan.requests[0][1], plan.house)
     names = [plan.service, *(entity.id for entity in risk.with_members(plan.targets, plan.house))]
     if any(fnmatchcase(name, pattern) for name in names for pattern in house.ask_first):
         why = why or "it is listed in homeAssistant.askFirst"
     if why is None:
         return None
-    data = json.dumps(plan.data, ensure_ascii=False, sort_keys=True) if plan.data else ""
-    action = " ".join(filter(None, [plan.service, ", ".join(e.id for e in plan.targets), data]))
+    action = "; ".join(_written(plan.service, ids, data) for ids, data in plan.requests)
     once = risk.only_once(plan.service, plan.targets, plan.house)
     return Ask(action=action, where="Home Assistant", why=why, remember=() if once else (action,))
+
+
+def _written(service: str, ids: Sequence[str], data: dict[str, Any]) -> str:
+    fields = json.dumps(data, ensure_ascii=False, sort_keys=True) if data else ""
+    return " ".join(filter(None, [service, ", ".join(ids), fields]))
 
 
 async def _plan(args: HomeCall, call: Call, house: House) -> Plan:
@@ -131,18 +162,13 @@ async def _plan(args: HomeCall, call: Call, house: House) -> Plan:
     if domain == "mqtt" and "mqtt_publish" not in call.allowed:
         raise Refused("The tool policy denies mqtt_publish, and so also the mqtt services.")
 
-    data = {**values.as_data(service, args.value), **args.target, **args.data}
+    data = {**args.target, **args.data}
     names = _listed(args.entity) + _listed(data.pop("entity_id", None))
     areas = _listed([args.area] if args.area else None) + _listed(data.pop("area_id", None))
-    description = now.services[service]
-    fitting = [
-        entity
-        for entity in now.entities.values()
-        if entity.kind in _kinds(description, entity.kind)
-    ]
-    targets = await asyncio.to_thread(_targets, names, areas, fitting, now, call, house)
+    choice = Choice(names, areas, args.floor.strip(), args.label.strip())
+    targets = await asyncio.to_thread(choice.among, service, now, call.principal, house.shared)
     indirect = risk.INDIRECT_TARGETS & data.keys()
-    if not targets and not indirect and (names or areas or description.get("target")):
+    if not targets and not indirect and (choice.is_given or now.services[service].get("target")):
         raise ToolError(f"{service} has nothing to act on. Name an entity; see home_states.")
     reached = [entity.id for entity in risk.with_members(targets, now)] or [service]
     for name in reached:
@@ -150,31 +176,32 @@ async def _plan(args: HomeCall, call: Call, house: House) -> Plan:
             raise Refused(f"{name} is for owners. To share it, see homeAssistant.sharedEntities.")
     if indirect and not call.principal.owner:
         raise Refused(f"Only owners may use {min(indirect)}. Name an entity or an area.")
-    return Plan(service, targets, data, now)
+    plan = Plan(service, targets, [([entity.id for entity in targets], data)], [], now)
+    if not args.value.strip():
+        return plan
+    return await asyncio.to_thread(_with_value, plan, args.value, is_sweep=choice.is_sweep)
 
 
-def _kinds(description: Any, otherwise: str) -> list[str]:
-    """The kinds of entity that a service says it takes."""
-    selectors = (description.get("target") or {}).get("entity") or []
-    return [kind for each in selectors for kind in each.get("domain", [otherwise])] or [otherwise]
-
-
-def _targets(
-    names: list[str],
-    areas: list[str],
-    fitting: list[Entity],
-    now: Snapshot,
-    call: Call,
-    house: House,
-) -> list[Entity]:
-    usable = [entity for entity in fitting if may_use(call.principal, entity.id, house.shared)]
-    if areas:
-        usable = [entity for area in areas for entity in search.in_area(area, usable, now)]
-    if names == ["all"] or (areas and not names):
-        return sorted(usable, key=lambda entity: entity.id)
-    by_id = {entity.id: entity for entity in fitting}
-    found = (by_id.get(name) or search.the_one(name, usable, now) for name in names)
-    return list({entity.id: entity for entity in found}.values())
+def _with_value(plan: Plan, value: str, *, is_sweep: bool) -> Plan:
+    [(_, data)] = plan.requests
+    if not plan.targets:
+        fields = values.as_data(plan.service, value, None, plan.house)
+        return replace(plan, requests=[([], fields | data)])
+    requests: dict[str, tuple[list[str], dict[str, Any]]] = {}
+    targets, passed_over = [], []
+    for entity in plan.targets:
+        try:
+            fields = values.as_data(plan.service, value, entity, plan.house)
+        except values.Unsuitable as error:
+            if not is_sweep:
+                raise
+            passed_over.append(str(error))
+            continue
+        targets.append(entity)
+        requests.setdefault(repr(fields), ([], fields | data))[0].append(entity.id)
+    if not targets:
+        raise ToolError(" ".join(passed_over[:PAGE]), "invalid_arguments")
+    return Plan(plan.service, targets, list(requests.values()), passed_over, plan.house)
 
 
 def _listed(value: object) -> list[str]:

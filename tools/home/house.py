@@ -1,11 +1,14 @@
 """What the home tools need from Home Assistant, and what they tell rules."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from fnmatch import fnmatchcase
 from typing import Any, Protocol
 
 from tools.caller import Principal
+from tools.home.layout import Layout
 
 NO_VALUE = frozenset({"unavailable", "unknown"})
 _PRIVATE_KINDS = frozenset({"camera", "image", "person", "device_tracker"})
@@ -36,14 +39,27 @@ class Entity:
     def device_class(self) -> str:
         return str(self.attributes.get("device_class") or "")
 
+    @property
+    def unit(self) -> str:
+        return str(self.attributes.get("unit_of_measurement") or "")
+
 
 @dataclass(frozen=True)
 class Snapshot:
     entities: Mapping[str, Entity]
-    areas: Mapping[str, str]
-    """The name of each entity's area."""
+    layout: Layout
     services: Mapping[str, Mapping[str, Any]]
     """Descriptions by "domain.service"."""
+    zone: tzinfo = UTC
+    """The owner's time zone."""
+
+    @property
+    def areas(self) -> Mapping[str, str]:
+        """The name of each entity's area."""
+        return self.layout.area_names
+
+    def names(self, entity: Entity) -> tuple[str, ...]:
+        return entity.name, *self.layout.of(entity.id).aliases
 
 
 class House(Protocol):
@@ -75,6 +91,17 @@ class ChangeRequested:
     """"entity", "mqtt" or "hook"."""
     subject: str
     by: Principal
+
+
+def as_number(value: object) -> float | None:
+    """A state or an attribute as a finite number, if it is one."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
 
 
 def may_use(principal: Principal, name: str, shared: Sequence[str] | None) -> bool:

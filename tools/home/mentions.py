@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from tools.home import vocabulary
 from tools.home.house import Entity, Snapshot
+from tools.home.layout import Grouping
 from tools.home.values import takes_a_number
 from tools.home.vocabulary import EVERYTHING, KINDS, SERVICES, STATES, STATES_OF, VERBS
 from tools.phrases import content_words, has, is_named, keywords, most_specific, spaced, words
@@ -18,12 +20,16 @@ _KNOWN_WORDS = frozenset(
 _PLURAL = re.compile(r"\b(lights|lamps|blinds|curtains|shades|fans)\b|灯", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\d.:])\d{1,3}(?:\.\d)?(?![\d:])(?: ?%)?")
 _BY_SO_MUCH = re.compile(r"\bby\b|\b(?:up|down) \d|warmer|cooler|[高低升降] ?\d")
+# Every message is compared with every name and alias, so there is room for those of a large house.
+_words_of = lru_cache(maxsize=32768)(words)
 
 
 @dataclass
 class Mentioned:
     entities: list[Entity] = field(default_factory=list)
     """All that bear on the message."""
+    sure: list[Entity] = field(default_factory=list)
+    """Those that it singles out."""
     names: dict[str, list[str]] = field(default_factory=dict)
     """The mentions that the short forms of the home tools and `rule` use."""
     is_unclear: bool = False
@@ -41,6 +47,7 @@ class _Meant:
 
 
 def mentioned(message: Utterance, entities: Sequence[Entity], house: Snapshot) -> Mentioned:
+    entities = [entity for entity in entities if not house.layout.of(entity.id).is_withheld]
     found, areas = Mentioned(), _areas(message.words, house)
     asked = message.in_mood("request", "question", "refusal").replace(" if you ", " ")
     is_simple = not (has(vocabulary.PROVISOS, asked) or has("but|except", message.said))
@@ -52,6 +59,7 @@ def mentioned(message: Utterance, entities: Sequence[Entity], house: Snapshot) -
         found.entities += [e for e in meant.entities[: 4 * MOST_SHOWN] if e not in found.entities]
         if not meant.entities or clause.mood in ("remark", "refusal"):
             continue
+        found.sure += meant.entities[:MOST_SHOWN] if meant.is_sure else ()
         if meant.is_sure or (clause.mood == "question" and has("any|which|哪", clause.said)):
             found.note("entity", *(entity.id for entity in meant.entities[:MOST_SHOWN]))
             found.note("subject", _subject(meant.entities, house))
@@ -78,7 +86,22 @@ def _parts(message: Utterance, entities: Sequence[Entity], house: Snapshot) -> I
 
 
 def _areas(spoken: Sequence[str], house: Snapshot) -> list[str]:
-    return most_specific([name for name in set(house.areas.values()) if is_named(name, spoken)])
+    """Those that are named, or else those of a floor that is."""
+    layout = house.layout
+    floors = _named(layout.floors, spoken)
+    areas = _named(layout.areas, spoken) or [area for area in layout.areas if area.floor in floors]
+    return [area.name for area in areas]
+
+
+def _named(places: Sequence[Grouping], spoken: Sequence[str]) -> list[Grouping]:
+    said = most_specific([name for each in places for name in each.names if is_named(name, spoken)])
+    return [each for each in places if any(name in said for name in each.names)]
+
+
+def _every_name(entity: Entity, house: Snapshot) -> list[str]:
+    listing = house.layout.of(entity.id)
+    places = filter(None, (listing.area, listing.floor))
+    return [*house.names(entity), *(name for place in places for name in place.names)]
 
 
 def _meant(
@@ -87,9 +110,17 @@ def _meant(
     spoken = said.split()
     kinds = {kind for kind, phrases in KINDS.items() if has(phrases, said)}
     of_kind = _of_kinds(kinds, said, entities)
-    named = [entity for entity in entities if is_named(entity.name, spoken)]
-    specific = most_specific(list({entity.name for entity in named}))
-    named = [entity for entity in named if entity.name in specific]
+    # A device's own temperature is not that of its room.
+    of_kind = [entity for entity in of_kind if house.layout.of(entity.id).is_primary]
+    heard = set(spoken)
+    called = [
+        (name, entity)
+        for entity in entities
+        for name in house.names(entity)
+        if heard.issuperset(_words_of(name)) and is_named(name, spoken)
+    ]
+    specific = most_specific(list({name for name, _ in called}))
+    named = list({entity.id: entity for name, entity in called if name in specific}.values())
     areas = _areas(spoken, house) or (areas_nearby if not named else ())
     here = [entity for entity in of_kind if house.areas.get(entity.id) in areas]
     if len(named) > len(specific):  # Several share a name, so only the room can tell them apart.
@@ -113,7 +144,8 @@ def _meant(
                 others += only
         return _Meant([*namesakes, *named, *others], True)
     candidates = here if areas else of_kind
-    own = keywords(said) - keywords(" ".join(areas))
+    places = [*_named(house.layout.areas, spoken), *_named(house.layout.floors, spoken)]
+    own = keywords(said) - keywords(" ".join([*areas, *(n for p in places for n in p.names)]))
     if partly := [entity for entity in candidates if own - _KNOWN_WORDS & keywords(entity.name)]:
         return _Meant(partly, len(partly) == 1 or bool(areas))
     if not (areas or has(EVERYTHING, said)):
@@ -145,7 +177,9 @@ def _subject(meant: Sequence[Entity], house: Snapshot) -> str:
     first, rooms = meant[0], {house.areas.get(entity.id) for entity in meant}
     if len(meant) == 1 or any(entity.kind != first.kind for entity in meant):
         return first.id
-    room = house.areas.get(first.id, "") if len(rooms) == 1 else ""
+    floors = {house.layout.of(entity.id).floor for entity in meant}
+    floor = floors.pop() if len(floors) == 1 else None
+    room = house.areas.get(first.id, "") if len(rooms) == 1 else floor.name if floor else ""
     return f"{room} {first.device_class or first.kind}".strip()
 
 
@@ -161,9 +195,9 @@ def _note_event(clause: Clause, meant: _Meant, found: Mentioned) -> None:
 
 def _note_command(clause: Clause, meant: _Meant, found: Mentioned, house: Snapshot) -> None:
     workable = [entity for entity in meant.entities if entity.kind in SERVICES]
-    names = [name for e in meant.entities for name in (e.name, house.areas.get(e.id, ""))]
+    names = [name for entity in meant.entities for name in _every_name(entity, house)]
     said = clause.said.replace(" 开 关 ", " ")
-    for name in sorted(set(names[: 2 * MOST_SHOWN]), key=len, reverse=True):
+    for name in sorted(list(dict.fromkeys(names))[: 4 * MOST_SHOWN], key=len, reverse=True):
         said = said.replace(spaced(name), " ") if name else said
     spoken = set(said.split())
     numbers = [n for n in _NUMBER.findall(clause.text) if re.split(r"\D", n)[0] in spoken]
@@ -210,7 +244,8 @@ def _targets(targets: Sequence[Entity], clause: Clause, house: Snapshot) -> list
     )
     if len(targets) < 2 or not is_plural or any(e.kind != targets[0].kind for e in targets):
         return [entity.id for entity in targets[:MOST_SHOWN]]
-    if len(targets) == sum(entity.kind == targets[0].kind for entity in house.entities.values()):
+    alike = (entity.id for entity in house.entities.values() if entity.kind == targets[0].kind)
+    if {e.id for e in targets} == {key for key in alike if house.layout.of(key).is_primary}:
         return ["all"]
     return [", ".join(entity.id for entity in targets)] if len(targets) <= 2 * MOST_SHOWN else []
 

@@ -1,14 +1,20 @@
 """Finds entities by what people call them."""
 
+import heapq
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from tools import phrases
 from tools.contract import ToolError
+from tools.home import display
 from tools.home.house import Entity, Snapshot
+from tools.home.layout import Grouping, Layout, Listing
 from tools.suggestions import nearest
 
-_MOST_AREAS = 40
+_MOST_NAMES = 40
+_MOST_ENTITIES = 10
+_MOST_COMPARED = 200
 _FILLER = frozenset({"the", "in", "my", "all", "的"})
 
 
@@ -17,38 +23,85 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def named(query: str, entities: Iterable[Entity], house: Snapshot) -> list[Entity]:
-    """The entities that are called exactly that, or else those that have all of its words."""
-    candidates = list(entities)
-    if exact := [entity for entity in candidates if entity.id == query.strip().lower()]:
+    """The entity with that id, or else those that have all of its words, exact names first."""
+    candidates, exact_id = list(entities), query.strip().lower()
+    if exact := [entity for entity in candidates if entity.id == exact_id]:
         return exact
     wanted = words(query)
-    if not wanted:
-        return []
-    found = []
-    for entity in candidates:
-        area = house.areas.get(entity.id, "")
-        known = " " + " ".join(words(f"{entity.id} {entity.name} {area} {entity.device_class}"))
-        if all(f" {word}" in known for word in wanted):
+    found = [e for e in _having(wanted, candidates, house) if not house.layout.of(e.id).is_withheld]
+    return sorted(found, key=lambda entity: (not _is_called(wanted, entity, house), entity.id))
+
+
+def _having(wanted: Sequence[str], entities: Iterable[Entity], house: Snapshot) -> list[Entity]:
+    starts, found = [f" {word}" for word in wanted], []
+    for entity in entities if wanted else ():
+        listing = house.layout.of(entity.id)
+        known = _spaced(entity.id, entity.name, entity.device_class, listing.device)
+        known += _spaced(*listing.aliases)
+        for each in filter(None, (listing.area, listing.floor, *listing.labels)):
+            known += _spaced(each.name, *each.aliases)
+        if all(map(known.__contains__, starts)):
             found.append(entity)
-    return sorted(found, key=lambda entity: (words(entity.name) != wanted, entity.id))
+    return found
 
 
-def in_area(area: str, entities: Iterable[Entity], house: Snapshot) -> list[Entity]:
-    names, entities = sorted(set(house.areas.values())), list(entities)
-    wanted = words(area)
-    chosen = [name for name in names if words(name) == wanted]
-    chosen = chosen or [name for name in names if wanted and set(wanted) <= set(words(name))]
-    if len(chosen) != 1:
-        # Only rooms with something that this caller could use.
-        usable = sorted({house.areas[e.id] for e in entities if e.id in house.areas})
-        near = [] if chosen else nearest(area, usable)
-        known = ", ".join((chosen or usable)[:_MOST_AREAS]) or "none yet"
-        raise ToolError(
-            f"{area!r} does not name one area. Areas: {known}.",
-            "no_such_entity",
-            meant=(area, near[0]) if near else None,
-        )
-    return [entity for entity in entities if house.areas.get(entity.id) == chosen[0]]
+# Room for every entity of a large house, since each search reads them all.
+@lru_cache(maxsize=32768)
+def _spaced(*names: str) -> str:
+    return "".join(f" {word}" for name in names for word in words(name))
+
+
+def _is_called(wanted: tuple[str, ...], entity: Entity, house: Snapshot) -> bool:
+    return any(words(name) == wanted for name in house.names(entity))
+
+
+def within(
+    entities: Iterable[Entity], house: Snapshot, areas: Iterable[str], floor: str, label: str
+) -> list[Entity]:
+    """Those that are in any of the areas, on the floor and under the label, where each is given."""
+    layout, usable = house.layout, list(entities)
+    # People do not tell an area from a floor: "upstairs" is a place like any other.
+    wanted = [[_one("area", area, usable, layout, layout.floors) for area in areas if area]]
+    wanted += [[_one("floor", floor, usable, layout)] if floor else []]
+    wanted += [[_one("label", label, usable, layout)] if label else []]
+    for any_of in filter(None, wanted):
+        usable = [e for e in usable if any(_is_in(each, layout.of(e.id)) for each in any_of)]
+    return usable
+
+
+def _is_in(grouping: Grouping, listing: Listing) -> bool:
+    # By identity, since a floor and an area can have the same id and name.
+    return any(each is grouping for each in (listing.area, listing.floor, *listing.labels))
+
+
+def _one(
+    what: str, name: str, usable: list[Entity], layout: Layout, others: Sequence[Grouping] = ()
+) -> Grouping:
+    every = {"area": layout.areas, "floor": layout.floors, "label": layout.labels}[what]
+    wanted = words(name)
+    chosen = (
+        [each for each in every if words(each.name) == wanted]
+        or [each for each in every if each.id == name or wanted in map(words, each.aliases)]
+        or [each for each in others if wanted in map(words, each.names)]
+        or [each for each in every if any(set(wanted) <= set(words(n)) for n in each.names)]
+    )
+    if wanted and len(chosen) == 1:
+        return chosen[0]
+    # Names are given away only where there is something that this caller could use.
+    listings = [layout.of(entity.id) for entity in usable]
+    in_use = {id(one) for each in listings for one in (each.area, each.floor, *each.labels)}
+    fitting = [each for each in chosen if wanted and id(each) in in_use]
+    if len(fitting) > 1:
+        names = ", ".join(sorted(each.name for each in fitting)[:_MOST_NAMES])
+        raise ToolError(f"{name!r} fits several {what}s: {names}. Which is meant?", "ambiguous")
+    known = {n: each.name for each in every if id(each) in in_use for n in each.names}
+    near = nearest(name, known)
+    names = ", ".join(sorted(set(known.values()))[:_MOST_NAMES]) or "none yet"
+    raise ToolError(
+        f"{name!r} does not name one {what}. {what.capitalize()}s: {names}.",
+        "no_such_entity",
+        meant=(name, known[near[0]]) if near else None,
+    )
 
 
 def of_kind(kind: str, entities: Iterable[Entity]) -> list[Entity]:
@@ -58,21 +111,53 @@ def of_kind(kind: str, entities: Iterable[Entity]) -> list[Entity]:
 
 def the_one(query: str, entities: Iterable[Entity], house: Snapshot) -> Entity:
     """Never guesses between several, since the caller is about to act on it."""
-    candidates = list(entities)
-    found = named(query, candidates, house)
-    if re.fullmatch(r"[a-z_]+\.\w+", query):
-        found = [entity for entity in found if entity.id == query]
-    found = [entity for entity in found if words(entity.name) == words(query)] or found
+    candidates, wanted, exact_id = list(entities), words(query), query.strip().lower()
+    if exact := [entity for entity in candidates if entity.id == exact_id]:
+        return exact[0]
+    fitting = [] if re.fullmatch(r"[a-z_]+\.\w+", query) else _having(wanted, candidates, house)
+    # The whole name of a withheld entity must not lead to another that only resembles it.
+    fitting = [entity for entity in fitting if _is_called(wanted, entity, house)] or fitting
+    found = [entity for entity in fitting if not house.layout.of(entity.id).is_withheld]
     if len(found) == 1:
         return found[0]
     if found:
-        listed = ", ".join(f"{entity.id} ({entity.name})" for entity in found[:10])
-        raise ToolError(f"{query!r} fits several entities: {listed}. Give an id.", "ambiguous")
-    ids = {name: entity.id for entity in candidates for name in (entity.name, entity.id)}
-    close = list(dict.fromkeys(ids[name] for name in nearest(query, ids, 6)))[:3]
-    advice = f"Did you mean {', '.join(close)}?" if close else "Look it up with home_states."
+        names = listed(sorted(found, key=lambda entity: entity.id), house)
+        raise ToolError(
+            f"{query!r} fits several entities: {names}. Which is meant? Ask, or give an id.",
+            "ambiguous",
+        )
+    close = nearest_entities(query, candidates, house)
+    advice = f"Did you mean {listed(close, house)}?" if close else "Look it up with home_states."
+    if fitting:
+        advice = f"What has that name is hidden there, or not exposed to assistants. {advice}"
     raise ToolError(
         f"Home Assistant has no entity {query!r} for this. {advice}",
         "no_such_entity",
-        meant=(query, close[0]) if close else None,
+        meant=(query, close[0].id) if close and not fitting else None,
     )
+
+
+def nearest_entities(query: str, entities: Iterable[Entity], house: Snapshot) -> list[Entity]:
+    by_name = {
+        name: entity
+        for entity in entities
+        if not house.layout.of(entity.id).is_withheld
+        for name in (*house.names(entity), entity.id)
+    }
+    # Comparing spellings is slow, so only the names that share most pairs of letters get that far.
+    typed = query[:100].casefold()
+    pairs = {typed[at : at + 2] for at in range(len(typed))}
+
+    def likeness(name: str) -> float:
+        return sum(map(name.casefold().__contains__, pairs)) / (len(name) + len(typed))
+
+    likely = heapq.nlargest(_MOST_COMPARED, by_name, key=likeness)
+    return list({by_name[name].id: by_name[name] for name in nearest(query, likely, 6)}.values())[
+        :3
+    ]
+
+
+def listed(entities: Sequence[Entity], house: Snapshot) -> str:
+    rest = len(entities) - _MOST_ENTITIES
+    names = ", ".join(display.title(entity, house) for entity in entities[:_MOST_ENTITIES])
+    return names + (f" and {rest} more" if rest > 0 else "")

@@ -1,16 +1,16 @@
 """The `home_states` tool."""
 
 import asyncio
-import json
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from pydantic import AliasChoices, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from tools.caller import Call
 from tools.contract import Params, Result, ToolError, tool
-from tools.home import search
+from tools.home import display, search
 from tools.home.house import Entity, House, Snapshot, may_use
 from tools.protocols import Media
 from tools.short_form import Argument, ShortForm
@@ -18,7 +18,6 @@ from tools.short_form import Argument, ShortForm
 PAGE = 40
 IN_FULL = 3
 """Up to this many entities are shown with their attributes."""
-MAX_ATTRIBUTES = 1200
 
 
 class HomeStates(Params):
@@ -29,6 +28,8 @@ class HomeStates(Params):
         validation_alias=AliasChoices("query", "name", "entity", "entityId", "entity_id"),
     )
     area: str = ""
+    floor: str = ""
+    label: str = ""
     kind: str = Field(
         "", description="light, door, notify...", validation_alias=AliasChoices("kind", "domain")
     )
@@ -41,11 +42,14 @@ async def home_states(args: HomeStates, call: Call, house: House, media: Media) 
     """Find Home Assistant entities and their states. No filter: an overview."""
     now = await house.snapshot()
     found = [e for e in now.entities.values() if may_use(call.principal, e.id, house.shared)]
+    exact = args.query.strip().lower()
+    found = [e for e in found if e.id == exact or not now.layout.of(e.id).is_withheld]
+    is_filtered = args.query or args.area or args.floor or args.label or args.kind or args.offset
     if args.picture:
         found = [entity for entity in found if entity.kind in {"camera", "image"}]
-    elif not (args.query or args.area or args.kind or args.offset) and len(found) > PAGE:
+    elif not is_filtered and len(found) > PAGE:
         return Result(text=_overview(found, now), details={"total": len(found), "entities": []})
-    found = await asyncio.to_thread(_narrow, args, found, now)
+    usable, found = found, await asyncio.to_thread(_narrow, args, found, now)
     if args.picture:
         camera = found[0] if len(found) == 1 else search.the_one(args.query, found, now)
         data, mime = await house.picture(camera)
@@ -53,35 +57,44 @@ async def home_states(args: HomeStates, call: Call, house: House, media: Media) 
         return Result(text=f"Picture from {camera.name}: {file.path}", files=(file,))
 
     page = found[args.offset : args.offset + PAGE]
-    lines = [describe(entity, now, in_full=len(found) <= IN_FULL) for entity in page]
+    lines = [display.describe(entity, now, in_full=len(found) <= IN_FULL) for entity in page]
     if (rest := len(found) - args.offset - PAGE) > 0:
         lines.append(f"{rest} more: narrow the search, or repeat with offset={args.offset + PAGE}.")
+    if args.query and not found:
+        close = await asyncio.to_thread(search.nearest_entities, args.query, usable, now)
+        lines += [f"Nothing matches. The nearest: {search.listed(close, now)}."] if close else []
     if args.kind:
         prefix = "_".join(search.words(args.kind)) + "."
         services = [name for name in now.services if name.startswith(prefix)]
-        if usable := [
+        if offered := [
             name for name in services if page or may_use(call.principal, name, house.shared)
         ]:
-            lines.append("Services: " + ", ".join(sorted(usable)[:PAGE]))
-    entities = [
-        {
-            "id": entity.id,
-            "name": entity.name,
-            "state": entity.state,
-            "area": now.areas.get(entity.id),
-            "attributes": dict(entity.attributes),
-        }
-        for entity in page
-    ]
+            lines.append("Services: " + ", ".join(sorted(offered)[:PAGE]))
+    entities = [_details(entity, now) for entity in page]
     return Result(
         text="\n".join(lines) or "Nothing matches. Try fewer words, or no filter for an overview.",
         details={"total": len(found), "entities": entities},
     )
 
 
+def _details(entity: Entity, now: Snapshot) -> dict[str, Any]:
+    listing = now.layout.of(entity.id)
+    return {
+        "id": entity.id,
+        "name": entity.name,
+        "state": entity.state,
+        "shown": display.summary(entity, now),
+        "area": now.areas.get(entity.id),
+        "floor": listing.floor.name if listing.floor else None,
+        "device": listing.device or None,
+        "labels": [label.name for label in listing.labels],
+        "aliases": list(listing.aliases),
+        "attributes": dict(entity.attributes),
+    }
+
+
 def _narrow(args: HomeStates, found: list[Entity], now: Snapshot) -> list[Entity]:
-    if args.area:
-        found = search.in_area(args.area, found, now)
+    found = search.within(found, now, [args.area], args.floor, args.label)
     if args.kind:
         found = search.of_kind(args.kind, found)
     found = (
@@ -92,27 +105,21 @@ def _narrow(args: HomeStates, found: list[Entity], now: Snapshot) -> list[Entity
     return found
 
 
-def describe(entity: Entity, now: Snapshot, *, in_full: bool = False) -> str:
-    label = ", ".join(filter(None, [entity.name[:80], now.areas.get(entity.id)]))
-    unit = entity.attributes.get("unit_of_measurement") or ""
-    line = f"{entity.id} ({label}): {entity.state} {unit}".rstrip()
-    if not in_full:
-        return line
-    rest = {k: v for k, v in entity.attributes.items() if k != "friendly_name" and v is not None}
-    text = json.dumps(rest, ensure_ascii=False)
-    cut = "…" if len(text) > MAX_ATTRIBUTES else ""
-    return f"{line}, since {entity.changed[:19]}Z {text[:MAX_ATTRIBUTES]}{cut}"
-
-
 def _overview(entities: list[Entity], now: Snapshot) -> str:
     def counted(names: Iterable[str]) -> str:
         return ", ".join(f"{name} {n}" for name, n in Counter(names).most_common(PAGE)) or "none"
 
-    return (
-        f"{len(entities)} entities; give a query, area or kind to see them.\n"
-        f"Kinds: {counted(entity.kind for entity in entities)}\n"
-        f"Areas: {counted(now.areas[e.id] for e in entities if e.id in now.areas)}"
-    )
+    listings = [now.layout.of(entity.id) for entity in entities]
+    lines = [
+        f"{len(entities)} entities; give a query, area or kind to see them.",
+        f"Kinds: {counted(entity.kind for entity in entities)}",
+        f"Areas: {counted(each.area.name for each in listings if each.area)}",
+    ]
+    if floors := [each.floor.name for each in listings if each.floor]:
+        lines.append(f"Floors: {counted(floors)}")
+    if labels := [label.name for each in listings for label in each.labels]:
+        lines.append(f"Labels: {counted(labels)}")
+    return "\n".join(lines)
 
 
 home_states.shorten(

@@ -20,6 +20,17 @@ KINDS = {
 }
 """By domain or device class."""
 
+UTILITIES = {
+    "solar": "solar|solar energy|solar power|太阳能|光伏|发电|发电量",
+    "energy": (
+        "energy|electricity|power|kwh|energy use|energy usage|power usage|electricity usage"
+        "|energy consumption|power consumption|用电|用电量|电量|耗电|耗电量|能源|多少电|度电"
+    ),
+    "gas": "gas|燃气|天然气|煤气",
+    "water": "water|用水|用水量|水量|多少水",
+}
+"""What the Energy dashboard counts for the whole house."""
+
 ON = "on|start|dark|打开|开|太暗|太黑|启动"
 OFF = "off|out|kill|stop|关|熄|停"
 _SET = "set|to|at|dim|brighten|make|调|设"

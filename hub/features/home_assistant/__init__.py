@@ -3,6 +3,7 @@
 TOOLS = [
     "tools.home.states:home_states",
     "tools.home.call:home_call",
+    "tools.home.history:home_history",
     "tools.home.publish:mqtt_publish",
 ]
 

@@ -6,11 +6,15 @@ import itertools
 import json
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
+from hub.features.home_assistant.catalogue import EVENTS, Catalogue
 from hub.features.home_assistant.config import HomeAssistant
+from hub.features.home_assistant.errors import Rejected
 from node_client.backoff import Backoff
 from tools.contract import ToolError, Unconfirmed
 from tools.events import Topics
@@ -27,13 +31,8 @@ LONGEST_GAP = 600
 """What changed during a longer loss of the connection is too old to act on."""
 MAX_MESSAGE = 64 * 1024 * 1024
 MAX_PICTURE = 20 * 1024 * 1024
-_CATALOGUE_EVENTS = (
-    "area_registry_updated",
-    "device_registry_updated",
-    "entity_registry_updated",
-    "service_registered",
-    "service_removed",
-)
+_RECENT_CHANGES = 1000
+"""Home Assistant takes some seconds to store a change, so its history lacks the latest ones."""
 NOT_SET_UP = (
     "Home Assistant is not set up. Set homeAssistant.url, and homeAssistant.token to a long-lived"
     " access token from the Security tab of your profile there."
@@ -71,19 +70,22 @@ async def sign_in(settings: HomeAssistant) -> "ClientConnection":
 
 
 class HomeAssistantApi:
-    def __init__(self, settings: Callable[[], HomeAssistant], events: Topics) -> None:
+    def __init__(
+        self, settings: Callable[[], HomeAssistant], zone: Callable[[], tzinfo], events: Topics
+    ) -> None:
         self._settings = settings
+        self._zone = zone
         self._events = events
         self._socket: ClientConnection | None = None
         self._ids = itertools.count(1)
         self._answers: dict[int, tuple[str, asyncio.Future[Any]]] = {}
         self._last_values: dict[str, str] = {}
-        self._catalogue: tuple[dict[str, str], dict[str, Any]] | None = None
-        self._catalogue_changes = 0
+        self._catalogue = Catalogue(self._ask)
         self._lost_at = 0.0
         self._attempt = asyncio.Event()
         self._wanted = asyncio.Event()
         self.entities: dict[str, Entity] = {}
+        self.recent: deque[Entity] = deque(maxlen=_RECENT_CHANGES)
         self.problem: str | None = "Connecting."
 
     @property
@@ -97,6 +99,10 @@ class HomeAssistantApi:
     @property
     def ask_first(self) -> Sequence[str]:
         return self._settings().ask_first
+
+    @property
+    def zone(self) -> tzinfo:
+        return self._zone()
 
     async def run(self) -> None:
         """Stays connected until cancelled."""
@@ -136,9 +142,13 @@ class HomeAssistantApi:
     async def _serve(self) -> None:
         socket = self._socket = await sign_in(self._settings())
         reader = asyncio.create_task(self._read(socket))
+        self._catalogue = Catalogue(self._ask)
+        self.recent.clear()
         try:
-            for kind in ("state_changed", *_CATALOGUE_EVENTS):
-                await self._ask("subscribe_events", event_type=kind)
+            await self._ask("subscribe_events", event_type="state_changed")
+            for kind in EVENTS:
+                with suppress(Rejected):  # An older Home Assistant may not know it.
+                    await self._ask("subscribe_events", event_type=kind)
             await self._ask("get_states")
             self._end_attempt()
             await reader
@@ -168,14 +178,13 @@ class HomeAssistantApi:
             if event["event_type"] == "state_changed":
                 self._changed(event["data"])
             else:
-                self._catalogue = None
-                self._catalogue_changes += 1
+                self._catalogue.note(event["event_type"], event["data"])
         elif message["id"] in self._answers:
             command, answer = self._answers[message["id"]]
             if answer.done():
                 return
             if not message["success"]:
-                answer.set_exception(ToolError(f"Home Assistant: {message['error']['message']}"))
+                answer.set_exception(Rejected(message["error"]))
                 return
             result = message["result"]
             if command == "get_states":  # Taken here, so that no later event can overtake it.
@@ -184,7 +193,7 @@ class HomeAssistantApi:
 
     def _take_stock(self, entities: list[Entity]) -> None:
         before, self.entities = self.entities, {entity.id: entity for entity in entities}
-        self.problem = self._catalogue = None
+        self.problem = None
         was_brief = time.time() - self._lost_at < LONGEST_GAP
         for entity in entities:
             if was_brief and (old := before.get(entity.id)) and old != entity:
@@ -198,6 +207,8 @@ class HomeAssistantApi:
             return
         new = self.entities[change["entity_id"]] = Entity.from_state(change["new_state"])
         old = Entity.from_state(change["old_state"]) if change["old_state"] else None
+        if old is None or old.state != new.state:
+            self.recent.append(new)
         self._announce(old, new)
 
     def _announce(self, old: Entity | None, new: Entity) -> None:
@@ -239,38 +250,19 @@ class HomeAssistantApi:
         if self.problem:
             raise ToolError(self.problem, "unavailable")
 
+    async def ask(self, command: str, **fields: Any) -> Any:
+        await self._connected()
+        return await self._ask(command, **fields)
+
     async def snapshot(self) -> Snapshot:
         await self._connected()
-        catalogue = self._catalogue
-        if catalogue is None:
-            changes = self._catalogue_changes
-            catalogue = await self._read_catalogue()
-            if changes == self._catalogue_changes:
-                self._catalogue = catalogue
-        return Snapshot(dict(self.entities), *catalogue)
-
-    async def _read_catalogue(self) -> tuple[dict[str, str], dict[str, Any]]:
-        names = {a["area_id"]: a["name"] for a in await self._ask("config/area_registry/list")}
-        listed = await self._ask("config/device_registry/list")
-        own = {device["id"]: device.get("area_id") for device in listed}
-        devices = {d["id"]: own[d["id"]] or own.get(d.get("parent_device_id")) for d in listed}
-        areas = {}
-        for entry in (await self._ask("config/entity_registry/list_for_display"))["entities"]:
-            # As in Home Assistant, a device's settings (category 0) are not part of its area.
-            area = entry.get("ai") or (entry.get("ec") != 0 and devices.get(entry.get("di")))
-            if area in names:
-                areas[entry["ei"]] = names[area]
-        services = {
-            f"{domain}.{name}": {key: about[key] for key in ("target", "response") if key in about}
-            for domain, offered in (await self._ask("get_services")).items()
-            for name, about in offered.items()
-        }
-        return areas, services
+        follows = self._settings().follow_exposure
+        layout, services = await self._catalogue.read(self.entities, follows_exposure=follows)
+        return Snapshot(dict(self.entities), layout, services, self.zone)
 
     async def call(self, service: str, data: Mapping[str, Any], *, answer: bool) -> Any:
-        await self._connected()
         domain, _, name = service.partition(".")
-        result = await self._ask(
+        result = await self.ask(
             "call_service", domain=domain, service=name, service_data=data, return_response=answer
         )
         return result.get("response")

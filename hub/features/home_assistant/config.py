@@ -83,6 +83,7 @@ class HomeAssistant(Section):
     assist: Assist | None = None
     shared_entities: tuple[Pattern, ...] | None = None
     ask_first: tuple[Pattern, ...] = ()
+    follow_exposure: bool = True
 
     @model_validator(mode="after")
     def _has_both_or_neither(self) -> Self:

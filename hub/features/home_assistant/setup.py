@@ -19,6 +19,7 @@ from hub.features.home_assistant.broker import HouseBroker
 from hub.features.home_assistant.config import HomeAssistant, HomeAssistantKeys, HouseMqtt
 from hub.features.home_assistant.mqtt_commands import MqttCommands
 from hub.features.home_assistant.mqtt_discovery import Json, Topics
+from hub.features.home_assistant.recorder import Recorder
 from hub.features.home_assistant.situation import HouseSituation
 from hub.features.home_assistant.state_publisher import StatePublisher
 from hub.features.nodes.service import Nodes
@@ -26,6 +27,7 @@ from node_client.broker import Broker
 from node_client.mqtt import MqttClient, MqttMessage
 from tools.events import NodeEvent
 from tools.home.call import home_call
+from tools.home.history import home_history
 from tools.home.publish import mqtt_publish
 from tools.home.states import home_states
 
@@ -39,6 +41,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.tools.add(
         replace(home_states.using(api, hub.media), offered=lambda: api.configured),
         replace(home_call.using(api, hub.events), offered=lambda: api.configured),
+        replace(home_history.using(api, Recorder(api)), offered=lambda: api.configured),
         replace(
             mqtt_publish.using(broker, hub.events), offered=lambda: bool(broker.allowed_topics)
         ),
@@ -60,7 +63,9 @@ class Connections:
 
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self.api = HomeAssistantApi(self._settings, hub.events)
+        self.api = HomeAssistantApi(
+            self._settings, lambda: hub.settings.current.timezone, hub.events
+        )
         self.broker = HouseBroker(self._settings, hub.need(MqttClient))
         self._client: MqttClient | None = None
         self._problem: str | None = None

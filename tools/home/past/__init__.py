@@ -1,0 +1,1 @@
+"""What `home_history` makes of the records. It loads on first use."""
