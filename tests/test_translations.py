@@ -68,6 +68,7 @@ WORD_LISTS = """
     agent/reasoning agent/reply_text providers/errors automation/situation memory/tokenizer
     capabilities/files automation/schedule automation/spoken_time automation/time_words
     automation/time_phrases automation/typed_times automation/timing automation/zones
+    home/colours home_assistant/periods
     home/mentions home/search home/values home/vocabulary runtime/cues browser/logins
     tools/phrases tools/utterance
 """.split()

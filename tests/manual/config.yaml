@@ -315,6 +315,7 @@
     url: Home Assistant's address.
     token: A long-lived access token.
     askFirst: More entities and services that wait for an owner.
+    followExposure: Names, areas and kinds pass over [entities that are not exposed to Assist](home-assistant.md#names-and-places). Set it to `false` if you want the hub to know more than Assist does.
     sharedEntities: The only entities that non-owners may see and use, such as `["light.*"]`.
     mqtt.url: The broker that Home Assistant uses.
     mqtt.caFile: The certificate authority of an `mqtts://` broker.

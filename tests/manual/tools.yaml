@@ -359,8 +359,10 @@
   at: ["home_states"]
   about: Finds entities in [Home Assistant](home-assistant.md), 40 at a time, with attributes for up to 3. With no filter, a large house gives only counts.
   keys:
-    query: Words from an entity's name, or its id.
+    query: An entity's id, or words from its name, aliases, device, area, floor or labels.
     area: Keeps to one area.
+    floor: Keeps to one floor.
+    label: Keeps to one label.
     kind: Keeps to one kind, such as `light`, and also lists that kind's services.
     picture: Gets a camera's image, of up to 20 MiB.
     offset: Where to go on in a long list.
@@ -372,11 +374,21 @@
     service: The service, such as `light.turn_on`.
     entity: The ids or names of the entities.
     area: An area to act on.
-    value: One [plain value](home-assistant.md#plain-values), such as `30%`, `21` or `red`. The hub puts it in the field that the service expects.
+    floor: A floor to act on.
+    label: A label to act on. With `area` or `floor`, an entity must fit both.
+    value: One [plain value](home-assistant.md#plain-values), such as `30%`, `21`, `red` or `warmer`. The hub puts it in the field that the service expects.
     data: The service's own fields. They win over `value`.
   rare:
     domain: The first half of the service's name, as Home Assistant's API writes it.
     target: The `entity_id` or `area_id`, as Home Assistant's API writes them.
+
+- title: home_history
+  at: ["home_history"]
+  about: Sums up the [history](home-assistant.md#history) of entities, or what the whole house used.
+  keys:
+    entity: The ids or names of up to 5 entities. `energy`, `solar`, `gas` and `water` mean the meters on the Energy dashboard.
+    since: The start, such as `24h`, `yesterday`, `this week` or `2027-03-01T08:00`. Without it, the period is 24 hours long.
+    until: The end, which is now by default. A day, week or month is included whole.
 
 - title: mqtt_publish
   at: ["mqtt_publish"]

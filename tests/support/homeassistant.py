@@ -43,11 +43,11 @@ START_SECONDS = 240
 
 
 class HomeAssistant:
-    def __init__(self):
+    def __init__(self, configuration=CONFIGURATION):
         if not (INSTALLED / "ready").exists() or not shutil.which("unshare"):
             unavailable("needs Linux and Home Assistant: run .ci/install-homeassistant")
         self.folder = Path(tempfile.mkdtemp(prefix="ha-"))  # A socket's path must be short.
-        (self.folder / "configuration.yaml").write_text(CONFIGURATION)
+        (self.folder / "configuration.yaml").write_text(configuration)
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.http = httpx.Client(base_url=self.url, timeout=90, trust_env=False)

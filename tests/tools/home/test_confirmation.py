@@ -21,7 +21,8 @@ async def lock(hub):
     return (await hub.http.post("/tools/invoke", json={"tool": "home_call", "args": args})).json()
 
 
-async def test_a_door_counts_as_locked_only_once_its_lock_says_so(start_hub, house):
+async def test_a_door_counts_as_locked_only_once_its_lock_says_so(start_hub, house, monkeypatch):
+    monkeypatch.setattr("tools.home.confirmation.BRIEF_SECONDS", 0.05)
     hub, tried = await start_hub(), []
     await connect(hub, house)
     asked = await hub.call("home_call", service="lock.lock", entity=LOCK)

@@ -3,6 +3,7 @@ import pytest
 from tools.contract import ToolError
 from tools.home import search
 from tools.home.house import Entity, Snapshot
+from tools.home.layout import Grouping, Layout, Listing
 
 NAMES = {
     "light.lamp": "Lamp",
@@ -12,7 +13,8 @@ NAMES = {
     "switch.kettle": "Kettle",
 }
 ENTITIES = [Entity(key, "on", {"friendly_name": name}) for key, name in NAMES.items()]
-HOUSE = Snapshot({}, {"light.desk": "Study", "switch.kettle": "Kitchen"}, {})
+AREAS = {"light.desk": "Study", "switch.kettle": "Kitchen"}
+HOUSE = Snapshot({}, Layout(listings={k: Listing(Grouping(a, a)) for k, a in AREAS.items()}), {})
 
 
 @pytest.mark.parametrize(
