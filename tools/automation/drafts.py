@@ -183,7 +183,7 @@ def _occasion_of(item: Automation) -> object:
     """All that decides when its steps run."""
     steps = item.action.steps
     order = steps if any(step.wait for step in steps) else None
-    return item.schedule, item.rule, item.action.condition, order
+    return item.schedule, item.rule, item.action.condition, order, item.spent
 
 
 def _check_room(

@@ -106,6 +106,20 @@ class AutomationManager:
             why=opening[0].why,
         )
 
+    async def review_resume(self, args: ActionParams) -> Ask | None:
+        """What was approved for one run is not thereby approved for a second."""
+        item, call = self.find(args), self._call
+        self._check_attended("resume")
+        if not item.spent or (call.principal.owner and not call.model):
+            return None
+        if not (asks := [ask for _, ask in await self._registry.approved_for(item)]):
+            return None
+        return Ask(
+            action="\n".join(ask.action for ask in asks),
+            where=f"{self._kind} “{item.name}”",
+            why=asks[0].why,
+        )
+
     def _check_attended(self, action: str) -> None:
         if is_unattended(self._call):
             raise Refused(f"Nobody is attending this run, so it cannot {action} an automation.")
@@ -151,6 +165,8 @@ class AutomationManager:
             if item.until and item.until <= time.time():
                 raise ToolError(self._say(STRINGS["problem.over"]))
             item = item.model_copy(update={"spent": None})
+        elif not item.enabled and any(step.wait for step in item.action.steps):
+            self._registry.stop(item)  # A one-off is switched off as its run begins.
         item = item.model_copy(update={"enabled": action == "resume"})
         self._registry.save(item)
         done = self._say(STRINGS["resumed"]) if item.enabled else self._say(STRINGS["paused"])

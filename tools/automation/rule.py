@@ -73,6 +73,8 @@ async def rule(args: RuleParams, call: Call, registry: Registry) -> Result:
 async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
     if args.action == "run":
         return await AutomationManager("rule", call, registry).review_run(args)
+    if args.action == "resume":
+        return await AutomationManager("rule", call, registry).review_resume(args)
     if args.action not in {"add", "update"}:
         return None
     if args.max_per_hour and not call.principal.owner:

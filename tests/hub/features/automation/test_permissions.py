@@ -1,3 +1,7 @@
+import asyncio
+
+import pytest
+
 from tests.support.automation import add, ended, history, step
 from tests.support.model import call
 from tests.support.programs import eventually, need_program
@@ -205,3 +209,23 @@ async def test_a_step_is_approved_for_the_sandbox_that_it_will_run_in(start_hub)
     assert (await hub.approve(asked.approval_id)).ok
 
     assert (await hub.call("cron", action="run", name="x")).details["run"]["status"] == "ok"
+
+
+@pytest.mark.parametrize("again", [{"action": "resume"}, {"action": "update", "enabled": True}])
+async def test_a_step_approved_for_one_run_needs_approval_for_a_second(start_hub, model, again):
+    hub = await start_hub()
+    given = {"when": {"process": "true*"}, "steps": [step("exec", command="touch opened")]}
+    asked = await hub.call("rule", action="add", name="Door", once=True, **given)
+    await hub.approve(asked.approval_id)
+    await hub.approve((await hub.call("exec", command="true >x", background=True)).approval_id)
+    await ended(hub, "rule", "Door")
+
+    model.script(call("rule", name="Door", **again), "Done.")
+    turn = asyncio.create_task(hub.chat("Set that rule again"))
+
+    [request] = await eventually(hub.approvals)
+    assert "touch opened" in request["action"]
+    assert not (await hub.call("rule", action="list")).details["items"][0]["enabled"]
+    await hub.approve(request["id"])
+    await turn
+    assert (await hub.call("rule", action="list")).details["items"][0]["enabled"]

@@ -196,3 +196,12 @@ async def test_another_wait_before_an_approved_step_asks_again(start_hub):
 )
 async def test_a_wait_that_cannot_work_is_refused(hub, wrong, cause):
     assert cause in (await hub.call("cron", when="in 1 hour", steps=[wrong], text="Hi")).text
+
+
+async def test_pausing_a_one_off_job_ends_its_wait(hub):
+    await add(hub, "cron", name="Lamp", at="0.01s", steps=[HOUR, note("off")])
+    await waiting(hub, "cron", "Lamp")
+
+    await hub.call("cron", action="pause", name="Lamp")
+
+    assert [run["status"] for run in await history(hub, "cron", "Lamp")] == ["stopped"]
