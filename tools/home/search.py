@@ -83,7 +83,7 @@ def _one(
         [each for each in every if words(each.name) == wanted]
         or [each for each in every if each.id == name or wanted in map(words, each.aliases)]
         or [each for each in others if wanted in map(words, each.names)]
-        or [each for each in every if any(set(wanted) <= set(words(n)) for n in each.names)]
+        or _partly_called(wanted, every, layout)
     )
     if wanted and len(chosen) == 1:
         return chosen[0]
@@ -102,6 +102,15 @@ def _one(
         "no_such_entity",
         meant=(name, known[near[0]]) if near else None,
     )
+
+
+def _partly_called(
+    wanted: tuple[str, ...], every: Sequence[Grouping], layout: Layout
+) -> list[Grouping]:
+    """One that has nothing in it does not make a name unclear."""
+    found = [each for each in every if any(set(wanted) <= set(words(n)) for n in each.names)]
+    listings = layout.listings.values()
+    return [each for each in found if any(_is_in(each, one) for one in listings)] or found
 
 
 def of_kind(kind: str, entities: Iterable[Entity]) -> list[Entity]:

@@ -39,3 +39,11 @@ def test_an_entity_is_found_by_what_people_call_it(said, meant):
 def test_an_unclear_name_is_never_guessed(said, cause):
     with pytest.raises(ToolError, match=cause):
         search.the_one(said, ENTITIES, HOUSE)
+
+
+def test_an_empty_room_does_not_make_part_of_a_name_unclear():
+    main, spare = Grouping("main", "Main Bedroom"), Grouping("spare", "Spare Bedroom")
+    house = Snapshot({}, Layout(areas=[main, spare], listings={"light.lamp": Listing(main)}), {})
+
+    assert search.within(ENTITIES, house, ["bedroom"], "", "") == ENTITIES[:1]
+    assert search.within(ENTITIES, house, ["spare"], "", "") == []
