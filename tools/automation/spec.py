@@ -149,7 +149,7 @@ class Action(StrictRecord):
 
 class Trigger(StrictRecord):
     mqtt: str | None = None
-    changed: str | None = None
+    changed: str | None = Field(None, max_length=200)
     """The field of an MQTT payload that must differ from the topic's last message."""
     entity: str | None = None
     node: str | None = None

@@ -17,6 +17,7 @@ from tools.phrases import words
 from tools.short_form import Argument, ShortForm
 
 MOST_ENTITIES = 5
+LONGEST_NAME = 255
 
 
 class HomeHistory(Params):
@@ -38,6 +39,8 @@ async def home_history(args: HomeHistory, call: Call, house: House, records: Rec
     names = list(dict.fromkeys(filter(None, map(str.strip, parts))))
     if not 0 < len(names) <= MOST_ENTITIES:
         raise ToolError(f'Name 1 to {MOST_ENTITIES} entities, or "energy".', "invalid_arguments")
+    if max(map(len, names)) > LONGEST_NAME:
+        raise ToolError(f"A name may have {LONGEST_NAME} characters.", "invalid_arguments")
     period, now = records.period(args.since, args.until), await house.snapshot()
     start, end = (display.moment(at, now.zone) for at in period)
     lines, entities, charts = [f"From {start} to {end} ({now.zone}):"], [], []

@@ -1,3 +1,4 @@
+import socket
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -46,3 +47,12 @@ def test_the_dashboards_other_layouts_give_their_meters():
     sources = [{"type": "grid", **grid}, {"type": "battery", **battery}]
     roles = {meter.id: meter.role for meter in meters_in({"energy_sources": sources})}
     assert roles == {"a": "from_grid", "b": "to_grid", "c": "to_battery", "d": "from_battery"}
+
+
+async def test_an_overlong_name_is_refused_before_the_house_is_asked(start_hub):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        hub = await start_hub(homeAssistant={"url": url, "token": "t"})
+
+        assert "255 characters" in (await hub.call("home_history", entity="energy" * 50)).text

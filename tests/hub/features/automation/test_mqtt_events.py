@@ -198,3 +198,9 @@ async def test_other_bytes_are_described_and_a_made_up_event_attaches_no_file(ho
     event = {"payload": "x", "file": str(house_hub.home.database)}
     assert (await house_hub.call("rule", action="run", name="Raw", event=event)).ok
     assert sent_files(house_hub) == []
+
+
+async def test_an_overlong_field_name_is_refused(house_hub):
+    when = {"mqtt": "door", "changed": "x" * 201}
+
+    assert "at most 200" in (await house_hub.call("rule", action="add", when=when, text="Hi")).text
