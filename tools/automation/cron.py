@@ -1,6 +1,6 @@
 """The `cron` tool."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -12,11 +12,13 @@ from tools.automation.openclaw import flatten_job
 from tools.automation.registry import Registry
 from tools.automation.schedule import Schedule
 from tools.automation.spec import is_unattended
-from tools.automation.timing import Timing
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, ToolError, tool
 from tools.short_form import Argument, ShortForm, one_of
 from tools.translation import Strings
+
+if TYPE_CHECKING:
+    from tools.automation.timing import Timing
 
 STRINGS = Strings(__file__)
 SHORTEST_FOR_A_GUEST = 60
@@ -85,6 +87,8 @@ async def _(args: Cron, call: Call, registry: Registry) -> Ask | None:
     old = (
         AutomationManager("job", call, registry).editable(args) if args.action == "update" else None
     )
+    from tools.automation.timing import Timing
+
     timing = Timing(args.when, args.at, args.every, args.cron, args.tz, args.until)
     with as_tool_error(call.principal):
         schedule = timing.schedule(old.schedule if old else None, registry.zone, registry.place)
@@ -100,7 +104,7 @@ async def _(args: Cron, call: Call, registry: Registry) -> Ask | None:
     return await draft("job", args, call, registry, old, occasion, timing.until, schedule=schedule)
 
 
-def _occasion(timing: Timing, schedule: Schedule, call: Call, registry: Registry) -> str | None:
+def _occasion(timing: "Timing", schedule: Schedule, call: Call, registry: Registry) -> str | None:
     if schedule.cron or schedule.sun:
         return None
     say = call.principal.say

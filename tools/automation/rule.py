@@ -11,8 +11,6 @@ from tools.automation.drafts import ActionParams, Object, as_maker, as_tool_erro
 from tools.automation.manage import AutomationManager, usual_name
 from tools.automation.registry import Registry
 from tools.automation.spec import Rule
-from tools.automation.spoken_time import length_of
-from tools.automation.timing import end_of
 from tools.caller import Call
 from tools.contract import Ask, Refused, Result, tool
 from tools.home.vocabulary import CONDITION
@@ -71,6 +69,9 @@ async def rule(args: RuleParams, call: Call, registry: Registry) -> Result:
 
 @rule.guard
 async def _(args: RuleParams, call: Call, registry: Registry) -> Ask | None:
+    from tools.automation.spoken_time import length_of
+    from tools.automation.timing import end_of
+
     if args.action == "run":
         return await AutomationManager("rule", call, registry).review_run(args)
     if args.action == "resume":

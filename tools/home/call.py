@@ -14,11 +14,10 @@ from pydantic.json_schema import SkipJsonSchema
 from tools.caller import Call
 from tools.contract import Ask, Params, Refused, Result, State, ToolError, Unfinished, tool
 from tools.events import Topics
-from tools.home import confirmation, risk, values
+from tools.home import risk
 from tools.home.display import describe, summary
 from tools.home.house import ChangeRequested, Entity, House, Snapshot, may_use
 from tools.home.states import PAGE
-from tools.home.targets import Choice
 from tools.short_form import Argument, ShortForm
 from tools.suggestions import nearest
 
@@ -63,6 +62,8 @@ class Plan:
 @tool(group="home")
 async def home_call(args: HomeCall, call: Call, house: GuardedHouse, events: Topics) -> Result:
     """Call a Home Assistant service."""
+    from tools.home import confirmation
+
     plan = await _plan(args, call, house)
     ids = [entity.id for entity in plan.targets]
     for entity in risk.with_members(plan.targets, plan.house):
@@ -145,6 +146,8 @@ def _written(service: str, ids: Sequence[str], data: dict[str, Any]) -> str:
 
 
 async def _plan(args: HomeCall, call: Call, house: House) -> Plan:
+    from tools.home.targets import Choice
+
     now = await house.snapshot()
     service = args.service.strip().lower()
     if args.domain and "." not in service:
@@ -183,6 +186,8 @@ async def _plan(args: HomeCall, call: Call, house: House) -> Plan:
 
 
 def _with_value(plan: Plan, value: str, *, is_sweep: bool) -> Plan:
+    from tools.home import values
+
     [(_, data)] = plan.requests
     if not plan.targets:
         fields = values.as_data(plan.service, value, None, plan.house)

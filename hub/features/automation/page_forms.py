@@ -13,7 +13,6 @@ from hub.features.automation.service import Automations
 from hub.features.home_assistant.api import HomeAssistantApi
 from tools.automation import descriptions, time_descriptions
 from tools.automation.problems import worded
-from tools.automation.timing import Timing, end_of
 from tools.caller import Principal
 from tools.nodes.link import NodeLink
 
@@ -57,6 +56,8 @@ class FormRoutes:
         return JSONResponse({"said": said, "runs": runs})
 
     def _understood(self, given: Times, reader: Principal) -> tuple[str, list[str]]:
+        from tools.automation.timing import Timing, end_of
+
         home, place = self.automations.zone, self.automations.place
         now = datetime.now(home)
         item = self.automations.store.items.get(given.id or "")

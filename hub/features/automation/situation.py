@@ -3,7 +3,6 @@
 from hub.core.agent.situation import Findings
 from hub.features.automation.store import Store
 from tools.automation.manage import visible_to
-from tools.automation.time_phrases import times_in
 from tools.caller import Caller
 from tools.phrases import keywords
 from tools.utterance import Utterance
@@ -17,6 +16,8 @@ class JobSituation:
         self._store = store
 
     async def find(self, message: Utterance, caller: Caller, allowed: frozenset[str]) -> Findings:
+        from tools.automation.time_phrases import times_in
+
         asked = ", ".join(c.text.strip() for c in message.clauses if c.mood == "request")
         times = times_in(asked)
         wanted = keywords(message.prose) - _ABOUT_ANY_JOB

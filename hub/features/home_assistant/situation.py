@@ -9,7 +9,6 @@ from hub.features.home_assistant.api import HomeAssistantApi
 from tools.caller import Caller
 from tools.home.display import describe
 from tools.home.house import Entity, Snapshot, may_use
-from tools.home.mentions import MOST_SHOWN, mentioned
 from tools.utterance import Utterance
 
 # A message that is not about the house should not wait long for it.
@@ -24,6 +23,8 @@ class HouseSituation:
         api = self._api
         if not (api.configured and allowed & {"home_states", "home_call", "home_history"}):
             return Findings()
+        from tools.home.mentions import MOST_SHOWN, mentioned
+
         if api.problem:
             return Findings(["Home Assistant cannot be reached now."])
         async with asyncio.timeout(_PATIENCE_SECONDS):
