@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from tools.automation.cron_lines import MONTHS
+
 Part = Mapping[str, Any]
 """Any of: delay and interval (seconds), days (from today), date (year, month, day), weekdays (from
 Monday, 0), repeats, next_week, not_today, hour, minute, half, exact (a 24-hour clock), period, sun
@@ -19,9 +21,6 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _DIGITS = {char: value for value, char in enumerate("零一二三四五六七八九")} | {"两": 2}
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_MONTHS = (
-    "january february march april may june july august september october november december"
-).split()
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _SECONDS |= {"秒": 1, "分": 60, "小": 3600, "钟": 3600, "天": 86400, "周": 604800, "星": 604800}
 _PERIODS = {
@@ -54,7 +53,7 @@ _ZH_AMOUNT = rf"(?:(?:{ZH} ?个?半?|半个?) ?(?:秒钟?|分钟?|小时|钟头|
 _ZH_LENGTH = rf"({_ZH_AMOUNT}{{1,2}})"
 DAY = rf"(?:{'|'.join(_DAYS)}|mon|tues?|wed|thu(?:rs)?|fri)"
 _ZH_DAY = "[一二三四五六日天]"
-MONTH = rf"({'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)})\b"
+MONTH = rf"({'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})\b"
 _NTH = r"(\d{1,2})(?:st|nd|rd|th)"
 HOUR = rf"(\d{{1,2}}|{'|'.join(_SMALL[12:0:-1])})"
 EVERY = r"\b(?:every|each) "
@@ -106,7 +105,7 @@ def period_in(text: str | None) -> Part:
 
 
 def month_in(name: str) -> int:
-    return [month[:3] for month in _MONTHS].index(name[:3]) + 1
+    return [month[:3] for month in MONTHS].index(name[:3]) + 1
 
 
 def clock_part(hour: str, minute: str | None = None, half: str | None = None) -> Part:

@@ -9,6 +9,7 @@ from calendar import monthrange
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from tools.automation.cron_lines import MONTHS
 from tools.automation.spoken_time import understand
 from tools.contract import ToolError
 from tools.home.records import Period
@@ -16,8 +17,7 @@ from tools.home.records import Period
 LONGEST = timedelta(days=3660)
 _DAY = timedelta(days=1)
 _EXAMPLES = '"24h", "yesterday", "last week", "monday 8am" or "2027-03-01"'
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS.split())
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _ZH_NUMBERS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()
 _EN_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
 _COUNTS = {"a": 1, "两": 2} | {
@@ -145,7 +145,7 @@ def _written(text: str, now: datetime) -> tuple[datetime, datetime] | None:
         return first, _months_on(first, 1 if found[2] else 12)
     # "3个月" is a length, and "3月" is March.
     if found := re.fullmatch(_WHOLE_MONTH, text):
-        names = [name[:3] for name in _MONTHS.split()]
+        names = [name[:3] for name in MONTHS]
         month = names.index(found[1][:3]) + 1 if found[1] else _count(found[4])
         year = int(found[2] or found[3] or now.year - (month > now.month))
         first = datetime(year, month, 1, tzinfo=now.tzinfo)
