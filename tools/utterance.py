@@ -83,6 +83,10 @@ _AGREEMENT = "^yes|^yeah|^yep|^sure|do it|go on|go ahead|^好|^是|^对|^行|继
 _CLOSING = "thanks|thank you|cheers|bye|good night|great|nice|cool|perfect|^no|谢|再见|晚安|不了"
 _UNDOING = "undo|wrong|revert|cancel|撤销|取消|错"
 _AND_MORE = re.compile(" (?:and|并) (?!tell me|give me|show me|let me know|告 诉 我)")
+_CLAIM = (
+    "^i have|^i ve|^done|^i set|^i turned|^i sent|^i saved|^i added|^i deleted|^i removed"
+    "|has been|have been|is now|are now|已|好了"
+)
 _SHORT_ANSWER_WORDS = 5
 
 
@@ -163,6 +167,12 @@ class Utterance:
         said = " ^" + self.said
         is_short = len(self.words) <= _SHORT_ANSWER_WORDS and not self.is_idle
         return has(_AGREEMENT, said) or (is_short and not has(f"{_CLOSING}|{_UNDOING}", said))
+
+
+def claims_an_action(reply: str) -> bool:
+    """Whether a reply opens with words such as "I have" or "has been"."""
+    opening = next(iter(_SENTENCE.findall(reply[:_TAIL])), "")
+    return has(_CLAIM, "".join(_marked(spaced(part)) for part in _CLAUSE_END.split(opening)))
 
 
 def _marked(said: str) -> str:

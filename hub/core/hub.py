@@ -77,7 +77,9 @@ class Hub:
         self.situation = situation = Situation(settings, policy)
         selector = ToolSelector(settings, policy, tools, situation)
         self.context = Context(sessions, turns, self.prompt, policy, selector, client, home.media)
-        fallback = ModelFallback(settings, events, sessions, tools, models, client, self.context)
+        fallback = ModelFallback(
+            settings, events, sessions, tools, models, client, self.context, selector
+        )
         loop = Loop(
             db,
             settings,

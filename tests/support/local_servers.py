@@ -70,12 +70,15 @@ class Vllm(Server):
 
 
 class LlamaCpp(Server):
+    template_has_calls = True
+
     def answer(self, path, body):
         return {
             "/v1/models": self.listing("llamacpp", meta={"n_ctx_train": TRAINED}),
             "/props": {
                 "default_generation_settings": {"n_ctx": self.window},
                 "modalities": {"vision": self.vision},
+                "chat_template_caps": {"supports_tool_calls": self.template_has_calls},
             },
         }.get(path)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from hub.core.agent import reply_text, tool_call_repair
 from hub.core.agent.context import Context
 from hub.core.agent.reply_stream import ReplyStreams
-from hub.core.agent.tool_selection import FIND_TOOLS
+from hub.core.agent.tool_selection import FIND_TOOLS, ToolSelector
 from hub.core.agent.turns import Turn
 from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
@@ -36,6 +36,7 @@ class ModelFallback:
         catalog: Catalog,
         client: Client,
         context: Context,
+        selector: ToolSelector,
     ) -> None:
         self._settings = settings
         self._streams = ReplyStreams(events)
@@ -44,6 +45,7 @@ class ModelFallback:
         self._catalog = catalog
         self._client = client
         self._context = context
+        self._selector = selector
 
     async def models(self, caller: Caller, wanted: str | None = None) -> tuple[str, ...]:
         session = self._sessions.get(caller.session)
@@ -58,14 +60,14 @@ class ModelFallback:
         for ref in await self.models(turn.caller, turn.inbound.model):
             try:
                 model = await self._catalog.look_up(ref)
-                return self._message(turn, model, await self._ask(turn, model))
+                return await self._message(turn, model, await self._ask(turn, model))
             except ModelError as error:
                 log.warning("%s", error)
                 problems.append(str(error))
                 if error.partial and (error.partial.text.strip() or error.partial.calls):
                     cut = cut or (model, error.partial)
         if cut:
-            return self._message(turn, *cut)
+            return await self._message(turn, *cut)
         heading = turn.caller.principal.say(STRINGS["model.failed"])
         raise HubError(" ".join([heading, *problems]))
 
@@ -93,10 +95,18 @@ class ModelFallback:
                 log.warning("The image model failed: %s", error)
         return ""
 
-    def _message(self, turn: Turn, model: Model, answer: Answer) -> Message:
+    async def _message(self, turn: Turn, model: Model, answer: Answer) -> Message:
         text, calls = tool_call_repair.calls_in(answer, (*self._tools.names(), FIND_TOOLS.name))
+        is_small = self._selector.shows_few(turn.caller.agent, model)
         if answer.cut_off and not calls:
             text += turn.caller.principal.say(STRINGS["model.cut_off"])
+        elif not calls and is_small and (said := reply_text.for_person(text)):
+            own = [entry.message for entry in self._sessions.of_turn(turn.id)]
+            caller = turn.caller.model_copy(update={"model": model.ref})
+            if await self._selector.is_unfounded(said, caller, own):
+                note = caller.principal.say(STRINGS["model.no_call"])
+                # A model that has seen the note may write it too.
+                text = text.rstrip().removesuffix(note.strip()).rstrip() + note
         return reply_message(model, answer, text.strip(), calls)
 
     async def _ask(self, turn: Turn, model: Model) -> Answer:

@@ -15,7 +15,7 @@ from hub.core.providers.catalog import Model
 from hub.core.store.sessions import Message, ToolCall
 from tools.caller import Caller
 from tools.short_form import Mentions, ShortForm
-from tools.utterance import Utterance
+from tools.utterance import Utterance, claims_an_action
 
 SMALL_WINDOW = 16_000
 """In a smaller window, "auto" shows few tools."""
@@ -119,6 +119,20 @@ class ToolSelector:
             and all(form.changes for form in forms if _could_be(form, call))
             and (worked[-1].name, worked[-1].arguments) == (call.name, call.arguments)
         )
+
+    async def is_unfounded(self, reply: str, caller: Caller, turn: Sequence[Message]) -> bool:
+        """Whether the model answered without the tool that the person's message needed."""
+        if caller.principal.via or not turn:
+            return False
+        if any(call.name != FIND_TOOLS.name for message in turn for call in message.calls):
+            return False
+        message = Utterance(turn[0].text)
+        if not message.is_whole:
+            return False
+        if message.in_mood("request").strip(" ^") and claims_an_action(reply):
+            return True
+        matches, _ = await self._match(self._every(caller), caller, message)
+        return _is_plain(matches)
 
     def _is_time_to_answer(
         self, caller: Caller, model: Model, chosen: dict[str, ToolSchema], turn: Sequence[Message]

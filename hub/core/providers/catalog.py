@@ -9,8 +9,8 @@ from hub.core.config.models import ModelEntry, Prices, Provider
 from hub.core.config.schema import Config
 from hub.core.config.settings import Settings
 from hub.core.errors import HubError
-from hub.core.known_providers import LOCAL_KINDS
-from hub.core.providers import discovery, published_limits
+from hub.core.known_providers import ALIASES, LOCAL_KINDS
+from hub.core.providers import discovery, llamacpp, published_limits
 from hub.core.providers.endpoint import Endpoint as Endpoint
 from hub.core.providers.endpoint import kind_at, resolve
 from hub.core.providers.model_info import ModelInfo, Unreachable, flag
@@ -52,6 +52,8 @@ class Model:
     how_to_widen: str = ""
     """One sentence on getting a larger window."""
     vision_is_known: bool = True
+    calls_as_text: bool = False
+    """Its chat template has no place for tool calls."""
 
     @property
     def max_tools(self) -> int | None:
@@ -78,6 +80,7 @@ class Catalog:
         self._learned: dict[str, ModelInfo] = {}
         self._ask_again: dict[str, float] = {}
         self._toolless: set[str] = set()
+        self._addresses: dict[str, str] = {}
 
     def configured(self, agent: str) -> tuple[str, ...]:
         """The agent's model and its fallbacks, as far as is known without asking anyone."""
@@ -103,7 +106,7 @@ class Catalog:
             "- put `ANTHROPIC_API_KEY=...` or `OPENAI_API_KEY=...` "
             f"in `{self._settings.env_file}`\n"
             "- install Ollama and run `ollama pull qwen3`, or start llama.cpp's or LM Studio's "
-            "server\n"
+            "server on its usual port\n"
             f"- set `models.providers` and `agents.defaults.model` in `{self._settings.path}`\n\n"
             "Meanwhile `/run COMMAND`, `/snap NODE`, `/screen NODE`, `/nodes` "
             "and `nodehub call` work."
@@ -140,6 +143,7 @@ class Catalog:
             reasoning=entry.reasoning,
             how_to_widen=_how_to_widen(endpoint, entry.context_window, facts.window, window),
             vision_is_known=vision is not None,
+            calls_as_text=facts.calls_as_text,
         )
 
     async def look_up(self, ref: str) -> Model:
@@ -168,6 +172,7 @@ class Catalog:
         self._local = None
 
     async def _learn(self, ref: str) -> None:
+        await self._locate(ref.partition("/")[0].lower())
         endpoint, entry = self._configured(ref)
         before = self._learned.get(ref, ModelInfo())
         endpoint = replace(endpoint, server=before.server or endpoint.server)
@@ -192,7 +197,17 @@ class Catalog:
             self._toolless.discard(ref)
         self._learned[ref], self._ask_again[ref] = facts, time.monotonic() + keep
 
+    async def _locate(self, name: str) -> None:
+        """Finds out which of its usual ports llama.cpp is on, if nobody has said where it is."""
+        if ALIASES.get(name, name) != "llamacpp":
+            return
+        models, env = self._settings.current.models, self._settings.env
+        places = {resolve(models, env, name, {"llamacpp": url}): url for url in llamacpp.ADDRESSES}
+        if len(places) > 1 and (found := await discovery.find_llamacpp(places)):
+            self._addresses["llamacpp"] = places[found]
+
     async def _find_local(self) -> None:
+        await self._locate("llamacpp")
         endpoints = {kind: self._endpoint(kind) for kind in discovery.FOUND_UNASKED}
         self._local = await discovery.find_model(endpoints)
 
@@ -205,7 +220,7 @@ class Catalog:
         return endpoint, next((m for m in listed if m.id == model_id), ModelEntry(id=model_id))
 
     def _endpoint(self, name: str) -> Endpoint:
-        return resolve(self._settings.current.models, self._settings.env, name)
+        return resolve(self._settings.current.models, self._settings.env, name, self._addresses)
 
 
 def _how_to_widen(endpoint: Endpoint, configured: int | None, real: int | None, window: int) -> str:

@@ -8,6 +8,7 @@ from typing import Protocol
 import httpx2
 
 from hub.core.known_providers import LOCAL_KINDS
+from hub.core.providers.calls_as_text import written_out
 from hub.core.providers.catalog import Model
 from hub.core.providers.ollama_chat import NativeChat
 from hub.core.providers.reply_limits import ReplyWatch, count_bytes
@@ -71,12 +72,13 @@ class Connection:
         # Hosted reasoning models refuse a temperature, or do worse with one.
         takes_temperature = is_local or model.endpoint.kind == "custom"
         own = (model.ref, model.endpoint.kind, model.endpoint.api)
+        messages = [
+            m if (m.model, m.provider, m.api) == own else _without_parts(m)
+            for m in request.messages
+        ]
         return replace(
             request,
-            messages=[
-                m if (m.model, m.provider, m.api) == own else _without_parts(m)
-                for m in request.messages
-            ],
+            messages=list(map(written_out, messages)) if model.calls_as_text else messages,
             temperature=request.temperature if takes_temperature else None,
             tool_choice=request.tool_choice if self._takes_tool_choice else "auto",
             think=request.think or not is_local,

@@ -1,6 +1,7 @@
 """Finds a local server, and asks whatever is at an address about one of its models."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,6 +27,13 @@ async def find_model(endpoints: dict[str, Endpoint]) -> str | None:
         return None
 
     return next(filter(None, await asyncio.gather(*map(find, endpoints))), None)
+
+
+async def find_llamacpp(endpoints: Iterable[Endpoint]) -> Endpoint | None:
+    for endpoint in endpoints:
+        if await find_model({"llamacpp": endpoint}):
+            return endpoint
+    return None
 
 
 async def facts(endpoint: Endpoint, model: str, wanted: int | None) -> ModelInfo:

@@ -92,13 +92,16 @@ def entry_name(models: Models, name: str) -> str:
     )
 
 
-def resolve(models: Models, env: Mapping[str, str], name: str) -> Endpoint:
+def resolve(
+    models: Models, env: Mapping[str, str], name: str, found: Mapping[str, str] | None = None
+) -> Endpoint:
+    """`found` has the addresses, by kind, that take the place of the usual ones."""
     if name not in models.providers and name not in KNOWN_PROVIDERS:
         hint = suggest(name, [*models.providers, *KNOWN_PROVIDERS])
         raise HubError(f'There is no provider "{name}". {hint}')
     name = entry_name(models, name)
     own = models.providers.get(name, Provider())
-    url = own.base_url or _address(name, env)
+    url = own.base_url or _address(name, env, found or {})
     api = own.api or _usual_api(name, url)
     if api == "google-generative-ai":
         api, url = "openai-completions", _gemini_address(url)
@@ -124,13 +127,14 @@ def _is_local(name: str) -> bool:
     return name in KNOWN_PROVIDERS and KNOWN_PROVIDERS[name][2] is None
 
 
-def _address(name: str, env: Mapping[str, str]) -> str:
+def _address(name: str, env: Mapping[str, str], found: Mapping[str, str]) -> str:
     if name == "ollama" and (host := env.get("OLLAMA_HOST")):
         # It may lack a scheme or a port, and may be the address that Ollama listens on.
         if "://" not in host:
             host = f"http://{host}" if urlsplit(f"//{host}").port else f"http://{host}:11434"
         return f"{host.rstrip('/').replace('//0.0.0.0', '//127.0.0.1')}/v1"
-    return (_first(env, variables(name, "BASE_URL")) or KNOWN_PROVIDERS[name][0]).rstrip("/")
+    usual = found.get(ALIASES.get(name, name), KNOWN_PROVIDERS[name][0])
+    return (_first(env, variables(name, "BASE_URL")) or usual).rstrip("/")
 
 
 def _usual_api(name: str, url: str) -> Api:

@@ -23,6 +23,7 @@ class ModelInfo:
     vision: bool | None = None
     tools: bool | None = None
     server: str | None = None
+    calls_as_text: bool = False
 
 
 class Unreachable(Exception):

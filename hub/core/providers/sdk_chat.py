@@ -12,7 +12,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from hub.core.dispatch.tool_registry import ToolSchema
 from hub.core.known_providers import LOCAL_KINDS
-from hub.core.providers import errors, sdk_history, sdk_models
+from hub.core.providers import calls_as_text, errors, sdk_history, sdk_models
 from hub.core.providers.catalog import Model
 from hub.core.providers.reply_limits import ReplyWatch
 from hub.core.providers.request import Answer, ModelError, RawCall, Request, TokenUsage
@@ -105,7 +105,9 @@ class SdkChat:
             body["tools"] = [
                 {"type": "function", "function": self._function(tool)} for tool in request.tools
             ]
-            if request.tool_choice != "auto":
+            if request.tool_choice == "required" and model.calls_as_text:
+                body["response_format"] = calls_as_text.response_format(request.tools)
+            elif request.tool_choice != "auto":
                 body["tool_choice"] = request.tool_choice
             if self._sdk.profile.get("zai_supports_tool_stream"):
                 body["tool_stream"] = True

@@ -28,7 +28,7 @@ const wide = document.querySelector("svg");
 const narrow = document.querySelector("template").content.firstChild;
 const phone = matchMedia("(max-width: 640px) and (max-aspect-ratio: 5/4)");
 phone.onchange = () => (phone.matches ? wide.replaceWith(narrow) : narrow.replaceWith(wide));
-phone.onchange();
+if (phone.matches) phone.onchange();
 }</script>"""
 _PROSE = (
     f"{_BASE}<style>body{{max-width:46rem;margin:0 auto;padding:1rem 1.5rem}}img{{max-width:100%}}"

@@ -4,6 +4,7 @@ import pytest
 from aiohttp import web
 from PIL import Image
 
+from hub.core.providers import llamacpp
 from tests.support.local_servers import TRAINED, Hosted, LlamaCpp, LmStudio, Ollama, Vllm
 from tests.support.model import Fail
 
@@ -83,6 +84,49 @@ async def test_another_program_on_llamacpps_port_gets_no_message(
 
     assert "No model is set up" in await hub.chat("hello")
     assert set(other.asked) == {"/v1/models"}
+
+
+@pytest.mark.parametrize("named", [False, True])
+async def test_llamacpp_is_found_on_the_port_of_its_newer_builds(
+    start_hub, local_server, monkeypatch, named
+):
+    server = await local_server(LlamaCpp)
+    monkeypatch.delenv("LLAMACPP_BASE_URL")
+    monkeypatch.setattr(llamacpp, "ADDRESSES", ("http://127.0.0.1:1/v1", server.url))
+    agents = {"defaults": {"model": "llamacpp/small"}} if named else None
+    hub = await start_hub(models=None, agents=agents)
+
+    assert await hub.chat("hello") == "OK"
+
+
+async def test_llamacpp_is_not_looked_for_elsewhere_once_it_has_an_address(
+    start_hub, local_server, monkeypatch
+):
+    server = await local_server(LlamaCpp)
+    monkeypatch.setattr(llamacpp, "ADDRESSES", ("http://127.0.0.1:1/v1", server.url))
+    hub = await start_hub(**NO_MODEL)
+
+    assert "No model is set up" in await hub.chat("hello")
+    assert not server.asked
+
+
+async def test_a_template_with_no_place_for_calls_gets_them_as_text_and_is_held_to_one(
+    start_hub, local_server, model
+):
+    hub = await start_hub(**using(await local_server(LlamaCpp, template_has_calls=False)))
+    written = '{"name": "memory_save", "arguments": {"text": "The key is in the shed"}}'
+    model.script(written, "Noted.", "You are welcome.")
+
+    assert await hub.chat("Remember that the key is in the shed") == "Noted."
+    await hub.chat("And the bins?")
+
+    first, _, later = model.requests
+    allowed = first.body["response_format"]["json_schema"]["schema"]["anyOf"]
+    assert [one["properties"]["name"]["const"] for one in allowed] == ["memory_save", "find_tools"]
+    assert {"role": "assistant", "content": written} in later.body["messages"]
+    assert "tool" not in {message["role"] for message in later.body["messages"]}
+    assert "response_format" not in later.body
+    assert "shed" in (await hub.call("memory_search", query="key")).text
 
 
 async def test_ollamas_own_api_gets_the_window_a_picture_and_a_tools_result(
