@@ -158,6 +158,10 @@ async def test_a_chart_goes_on_the_wall_tablet_and_a_tap_comes_back(web, model, 
         "width"
     ]
 
+    await tablet.page.set_viewport_size({"width": 1280, "height": 800})
+    await web.call("canvas", content=json.dumps(chart | {"title": "On a wide screen"}))
+    await screen.get_by_text("On a wide screen").wait_for()
+
     await web.call("canvas", content='<button data-action="more">Last week</button>')
     await screen.get_by_text("Last week").tap()
     await eventually(lambda: '"action": "more"' in model.requests[-1].question)

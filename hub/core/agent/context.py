@@ -91,7 +91,8 @@ class Context:
         is_small = self._selector.shows_few(caller.agent, model)
         before = self._question_before(turn) if is_small else ""
         fixed = await self.fixed_part(caller, model, turn.inbound.instructions, before, own)
-        reminder = what_next(own, has_tools=bool(fixed.tools)) if is_small else ""
+        language = caller.principal.language
+        reminder = what_next(own, language, has_tools=bool(fixed.tools)) if is_small else ""
         room = max(int(_room(model, fixed) * share) - tokens.in_text(reminder), _LEAST_ROOM)
         summary, truncator = self._truncator(caller, turn.id, model, room)
         if reminder and not fixed.tools:
