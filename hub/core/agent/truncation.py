@@ -30,11 +30,15 @@ class Truncator:
         return self._size <= self._room
 
     def keep_little_past(self, size: int) -> None:
-        """Keeps this turn, and only the latest of the earlier turns that fit in `size` tokens."""
+        """Keeps this turn, and only the latest of the earlier talk that fits in `size` tokens.
+
+        Earlier calls go too, or a weak model reports them as if it had just made them.
+        """
         past = [step for step in self.steps if step.turn != self._turn]
         left = sum(step.size for step in past)
-        for step in past:
-            if left <= size and step.is_question:
+        last_call = max((n for n, step in enumerate(past) if step.messages[0].calls), default=-1)
+        for number, step in enumerate(past):
+            if left <= size and step.is_question and number > last_call:
                 break
             left -= step.size
             self._size -= step.size

@@ -223,6 +223,17 @@ async def test_once_the_request_is_met_the_model_only_has_to_answer(home, model,
     assert ("a little" in last.text, "a lot" in last.text) == (True, False)
 
 
+async def test_the_answer_is_not_mixed_up_with_earlier_calls(home, model):
+    model.script(call("exec", command="rm old.txt"))
+    await home.chat("Delete the file old.txt")
+    model.script(call("home_call", service="light.turn_off", entity="light.kitchen"), "已关。")
+
+    await home.chat("Kitchen light off，谢谢")
+
+    assert "old.txt" not in model.requests[-1].text
+    assert "in plain Chinese" in model.requests[-1].text
+
+
 async def test_a_turn_keeps_its_tools_and_a_change_is_not_made_twice(home, model, house):
     toggle = call("home_call", service="light.toggle", entity="light.kitchen")
     model.script(toggle, replace(toggle, id="again"), "It is off.")
