@@ -83,3 +83,16 @@ async def test_the_automations_and_safety_views_say_what_happened(start_hub, ope
     await eventually((hub.workspace / "began").exists)
     await hub.stop()
     await expect(page.get_by_text("Slow: The hub stopped or failed")).to_be_visible()
+
+
+async def test_an_open_history_follows_its_runs(start_hub, open_page):
+    hub = await start_hub()
+    await add(hub, "cron", name="Fan", every="1d", steps=[{"wait": "1h"}], text="Off")
+    await hub.call("cron", action="run", name="Fan")
+    page = await open_page(hub, "automations")
+
+    await button(page, "History").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("Waiting")
+    await hub.call("cron", action="stop", name="Fan")
+
+    await expect(page.get_by_role("dialog")).to_contain_text("Stopped")

@@ -75,12 +75,15 @@ async function runWithEvent(tool, item, refresh) {
 }
 
 async function showHistory(item) {
-  const { runs } = await api(`/api/automations/${item.id}`);
-  const rows = runs.map((run) => [dateTime(run.started), runState(run), state(run.delivery), run.summary]);
-  const content = runs.length
-    ? table([t("time"), t("result"), t("delivery"), t("details")], rows)
-    : h("p.muted", {}, t("not_run_yet"));
-  dialog(item.name, content, { wide: true });
+  const load = async () => (await api(`/api/automations/${item.id}`)).runs;
+  const body = h(".stack");
+  const row = (run) => [dateTime(run.started), runState(run), state(run.delivery), run.summary];
+  const draw = (runs) =>
+    redraw(body, runs.length ? table([t("time"), t("result"), t("delivery"), t("details")], runs.map(row)) : h("p.muted", {}, t("not_run_yet")));
+  draw(await load());
+  const closed = new AbortController();
+  dialog(item.name, body, { wide: true }).addEventListener("close", () => closed.abort());
+  watch(load, draw, closed.signal);
 }
 
 function entry(kind, item, refresh, canChange) {
