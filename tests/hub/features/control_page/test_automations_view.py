@@ -96,3 +96,15 @@ async def test_an_open_history_follows_its_runs(start_hub, open_page):
     await hub.call("cron", action="stop", name="Fan")
 
     await expect(page.get_by_role("dialog")).to_contain_text("Stopped")
+
+
+async def test_a_one_off_is_not_finished_while_its_run_waits(start_hub, open_page):
+    hub = await start_hub()
+    await add(hub, "cron", name="Fan", at="0.05s", steps=[{"wait": "1h"}], text="Off")
+    page = await open_page(hub, "automations")
+    row = page.get_by_role("group", name="Fan")
+
+    await expect(row).to_contain_text("Waiting")
+    await expect(row).not_to_contain_text("Finished")
+    await button(row, "Stop").click()
+    await expect(row).to_contain_text("Finished")

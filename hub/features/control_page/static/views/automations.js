@@ -102,6 +102,8 @@ function entry(kind, item, refresh, canChange) {
   const isOver = item.until && new Date(item.until) <= new Date();
   // A rule that has had its one run can be set again. A job needs a new time.
   const canToggle = !item.finished || (item.kind === "rule" && !isOver);
+  // A one-off is switched off as its run begins, so it is neither finished nor paused until that ends.
+  const inactive = item.finished ? item.openRuns === 0 && badge(t("finished")) : badge(t("paused"));
   const next = item.enabled && item.nextRun;
   return h(
     ".item.row",
@@ -113,7 +115,7 @@ function entry(kind, item, refresh, canChange) {
       h(
         ".grow.stack.tight",
         {},
-        h(".row", {}, h("h3", {}, item.name), !item.enabled && badge(item.finished ? t("finished") : t("paused")), item.source === "config" && badge(t("from_config"))),
+        h(".row", {}, h("h3", {}, item.name), !item.enabled && inactive, item.source === "config" && badge(t("from_config"))),
         h("p", {}, `${item.when} → ${item.does}`),
         h(
           ".row.facts.small.muted",
