@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -11,7 +12,7 @@ from hub.core.api.server import Http
 from hub.core.dispatch.policy_service import Policy
 from hub.features.automation.service import Automations
 from tools.automation import json_views
-from tools.automation.spec import TOOL_OF
+from tools.automation.spec import TOOL_OF, Automation
 
 _AT_A_TIME = 20
 
@@ -30,12 +31,22 @@ class AutomationRoutes:
         caller, items = self.http.caller(request), []
         for count, item in enumerate(list(self.automations.store.items.values())):
             shown = json_views.of_item(item, self.automations, caller.principal)
+            if shown["lastRun"] and shown["lastRun"]["status"] == "skipped":
+                shown["lastRun"] = self._run_behind_skips(item) or shown["lastRun"]
             items.append(shown | {"openRuns": self.automations.store.backlog(item)})
             if count % _AT_A_TIME == 0:
                 await asyncio.sleep(0)
         decisions = self.policy.decisions(caller)
         denied = {t: decisions[t].why for t in TOOL_OF.values() if not decisions[t].allowed}
         return JSONResponse({"items": items, "denied": denied})
+
+    def _run_behind_skips(self, item: Automation) -> dict[str, Any] | None:
+        """A run that outlasts the skips after it is the news: it may yet be going, or fail."""
+        store = self.automations.store
+        [skip], run = store.history(item, 1), store.last_not_skipped(item)
+        if run and (run.ended is None or run.ended >= skip.started):
+            return json_views.of_run(run, self.automations.zone)
+        return None
 
     async def _show(self, request: Request) -> Response:
         store, zone = self.automations.store, self.automations.zone

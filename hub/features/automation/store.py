@@ -154,6 +154,14 @@ class Store:
         sql = "SELECT * FROM automation_runs WHERE automation = ? ORDER BY rowid DESC LIMIT ?"
         return [_run(row) for row in self.db.all(sql, item.id, limit)]
 
+    def last_not_skipped(self, item: Automation) -> Run | None:
+        row = self.db.one(
+            "SELECT * FROM automation_runs WHERE automation = ? AND status != 'skipped'"
+            " ORDER BY rowid DESC LIMIT 1",
+            item.id,
+        )
+        return _run(row) if row else None
+
     def open_runs(self, item: Automation) -> list[OpenRun]:
         """Oldest first."""
         sql = "SELECT * FROM automation_runs WHERE automation = ? AND ended IS NULL ORDER BY rowid"

@@ -108,3 +108,19 @@ async def test_a_one_off_is_not_finished_while_its_run_waits(start_hub, open_pag
     await expect(row).not_to_contain_text("Finished")
     await button(row, "Stop").click()
     await expect(row).to_contain_text("Finished")
+
+
+async def test_skipped_times_do_not_hide_the_run_that_caused_them(start_hub, open_page):
+    hub = await start_hub()
+    await add(hub, "cron", name="Fan", every="1s", steps=[{"wait": "1h"}], text="Off")
+
+    async def has_skipped():
+        return any(run["status"] == "skipped" for run in await history(hub, "cron", "Fan"))
+
+    await eventually(has_skipped)
+    page = await open_page(hub, "automations")
+    row = page.get_by_role("group", name="Fan")
+
+    await expect(row).to_contain_text("Waiting")
+    await button(row, "Pause").click()
+    await expect(row).to_contain_text("Stopped")
