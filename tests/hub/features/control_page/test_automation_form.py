@@ -123,3 +123,24 @@ async def test_an_edit_keeps_all_that_it_does_not_touch(start_hub, open_page, ho
     del expected["until"], expected["when"]["from"]
     expected["steps"][1:] = expected["steps"][:0:-1]
     assert (await stored(hub))[0]["definition"] == expected
+
+
+async def save_a_job_that_needs_approval(page):
+    form = page.get_by_role("dialog")
+    await button(page, "New job").click()
+    await labelled(form, "When").fill("daily at 8am")
+    await button(form, "Add a step").click()
+    await labelled(form, "Kind of step").select_option("exec")
+    await labelled(form, "Command").fill("touch fed")
+    await labelled(form, "Message").fill("Fed")
+    await button(form, "Save").click()
+    await button(form, "Allow once").wait_for()
+    return form
+
+
+async def test_a_form_takes_no_changes_while_its_approval_waits(start_hub, open_page):
+    form = await save_a_job_that_needs_approval(await open_page(await start_hub(), "automations"))
+
+    await expect(labelled(form, "Message")).to_be_disabled()
+    await button(form, "Deny").click()
+    await expect(labelled(form, "Message")).to_be_editable()

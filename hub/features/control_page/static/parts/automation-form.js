@@ -108,8 +108,11 @@ export async function automationForm({ kind, tool }, item, refresh) {
     } catch (error) {
       if (error.status < 500) key = newKey();
       if (!error.approvalId) throw item && error.code === "not_found" ? new Error(t("removed_meanwhile")) : error;
+      // What is approved is what was sent, so nothing typed from here on would be saved.
+      fields.disabled = true;
       await approved(error.approvalId, request);
     } finally {
+      fields.disabled = false;
       refresh();
     }
     box.close();
@@ -125,8 +128,8 @@ export async function automationForm({ kind, tool }, item, refresh) {
   // The browser cannot point at a missing field while this is closed.
   options.addEventListener("invalid", () => (options.open = true), true);
   const title = item ? t("edit_name", item) : kind === "job" ? t("new_job") : t("new_rule");
-  const fields = [start.fields, steps.fields, end.fields, field(t("name"), name), options, request];
-  const box = dialog(title, form(fields, t("save"), submit));
+  const fields = h("fieldset.stack", {}, start.fields, steps.fields, end.fields, field(t("name"), name), options);
+  const box = dialog(title, form([fields, request], t("save"), submit));
   box.classList.add("automation");
   box.querySelector("form :is(input, select)").focus();
 }
