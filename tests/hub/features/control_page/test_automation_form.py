@@ -144,3 +144,16 @@ async def test_a_form_takes_no_changes_while_its_approval_waits(start_hub, open_
     await expect(labelled(form, "Message")).to_be_disabled()
     await button(form, "Deny").click()
     await expect(labelled(form, "Message")).to_be_editable()
+
+
+async def test_a_form_keeps_its_request_for_approval_through_a_restart(start_hub, open_page):
+    hub = await start_hub()
+    page = await open_page(hub, "automations")
+    form = await save_a_job_that_needs_approval(page)
+
+    await hub.restart()
+    await button(form, "Allow once").click()
+
+    await expect(form).to_have_count(0)
+    assert [job["name"] for job in await stored(hub)] == ["Fed"]
+    assert await hub.approvals() == []

@@ -1,5 +1,5 @@
 // Makes or changes a job or a rule. It calls the same tools as a chat does, with the same checks.
-import { api } from "../lib/api.js";
+import { api, pause } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { dialog, field, form, toast } from "../lib/ui.js";
@@ -9,6 +9,7 @@ import { stepList } from "./automation-steps.js";
 import { triggerFields } from "./automation-trigger.js";
 
 const APPROVAL_WAIT_SECONDS = 20;
+const RETRY_MS = 1500;
 
 /** An end is shown as the hub's clock has it, and not as this browser's. */
 const endInput = (item) =>
@@ -75,8 +76,10 @@ async function approved(id, place) {
   let request = await api(`/approvals/${id}`);
   fill(place, approvalCard(request, () => {}));
   place.scrollIntoView({ block: "nearest" });
+  // A request outlasts a restart of the hub. Giving up on it would lead to a second one.
+  const outlast = (error) => (error.status < 500 ? Promise.reject(error) : pause(RETRY_MS).then(() => request));
   try {
-    while (!request.outcome && place.isConnected) request = await api(`/approvals/${id}?wait=${APPROVAL_WAIT_SECONDS}`);
+    while (!request.outcome && place.isConnected) request = await api(`/approvals/${id}?wait=${APPROVAL_WAIT_SECONDS}`).catch(outlast);
   } finally {
     fill(place);
   }
