@@ -157,3 +157,16 @@ async def test_a_form_keeps_its_request_for_approval_through_a_restart(start_hub
     await expect(form).to_have_count(0)
     assert [job["name"] for job in await stored(hub)] == ["Fed"]
     assert await hub.approvals() == []
+
+
+async def test_the_form_of_a_paused_job_promises_no_runs(start_hub, open_page):
+    hub = await start_hub()
+    await add(hub, "cron", name="Bins", every="1d", text="Bins")
+    await hub.call("cron", action="pause", name="Bins")
+    page = await open_page(hub, "automations")
+
+    await button(page, "Edit").click()
+
+    said = page.get_by_role("dialog").get_by_role("status")
+    await expect(said).to_contain_text("It is paused")
+    await expect(said).not_to_contain_text("Next runs")

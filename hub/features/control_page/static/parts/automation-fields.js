@@ -50,7 +50,7 @@ export function switching(kinds, chosen, attributes = {}) {
 }
 
 /** Says back how the hub understands the times that `ask` gives, while they are typed. */
-export function timesSaidBack(controls, ask) {
+export function timesSaidBack(controls, ask, runsTitle = t("next_runs")) {
   const note = h(".said.small", { role: "status" });
   let newest = 0;
   let timer;
@@ -63,7 +63,7 @@ export function timesSaidBack(controls, ask) {
     fill(
       note,
       text && h("p", {}, text[0].toUpperCase() + text.slice(1)),
-      answer?.runs?.length > 0 && [h("p.muted", {}, t("next_runs")), answer.runs.map((run) => h("p.muted", {}, run))],
+      answer?.runs?.length > 0 && [h("p.muted", {}, runsTitle), answer.runs.map((run) => h("p.muted", {}, run))],
     );
   };
   const soon = () => {

@@ -20,10 +20,13 @@ function jobStart(item) {
   const when = input("", { required: !item, placeholder: item ? t("keep_its_time") : t("example_when"), maxlength: 200 });
   const until = endInput(item);
   const read = () => ({ when: when.value.trim(), until: endOf(until) });
-  const note = timesSaidBack([when, until], () => {
+  const ask = () => {
     const { when: words, until: end } = read();
     return (words || item) && { id: item?.id, when: words, until: until.value === until.defaultValue ? null : end };
-  });
+  };
+  // A new time sets a one-off or a finished job going again. Any other stays paused.
+  const staysPaused = item && !item.enabled && !item.finished && !item.once;
+  const note = timesSaidBack([when, until], ask, staysPaused ? t("runs_if_resumed") : t("next_runs"));
   return { fields: [field(t("when"), when), note], options: field(t("until"), until), read };
 }
 
