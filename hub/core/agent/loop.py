@@ -17,6 +17,7 @@ from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
 from hub.core.dispatch.outcome import STOPPED, Outcome
 from hub.core.dispatch.policy_service import Policy
 from hub.core.escaping import code_block
+from hub.core.pacing import let_others_run
 from hub.core.providers.catalog import Catalog
 from hub.core.store.database import Database
 from hub.core.store.sessions import Message, Sessions, ToolCall
@@ -82,7 +83,9 @@ class Loop:
                     return TurnResult(
                         status="failed", text=reason, files=files_for_person(messages)
                     )
-                self._append(turn, await self._fallback.next_message(turn))
+                message = await self._fallback.next_message(turn)
+                self._append(turn, message)
+                await let_others_run(len(message.text))
 
     def abandon(self, turn: Turn, reason: str, streamed: str = "") -> tuple[File, ...]:
         """Close a turn that ends early, and keep its words. Returns the files that it got."""

@@ -10,6 +10,7 @@ from hub.core.agent import reasoning, reply_text, text_tool_calls
 from hub.core.agent.events import ModelProgressed, TextDropped, TextStreamed
 from hub.core.agent.turns import Turn
 from hub.core.bus.events import Events
+from hub.core.pacing import let_others_run
 from hub.core.providers.client import Listener
 from hub.core.providers.request import Phase
 
@@ -37,6 +38,10 @@ class ReplyStream(Listener):
         self._doing: tuple[Phase, float | None] = ("reading", None)
         self._next_reading = 0.0
         self._reset()
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._pieces))
 
     def text(self, piece: str) -> None:
         self._pieces.append(piece)
@@ -144,7 +149,9 @@ class ReplyStreams:
             yield stream
         finally:
             stream.close()
+        await let_others_run(stream.size)
         reading = stream.finish()
+        await let_others_run(stream.size)
         if reading.unopened:
             self._waits[model] = None
         elif reading.text:

@@ -26,6 +26,7 @@ from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.dispatch.approval_store import ApprovalStore, UnknownApproval
 from hub.core.errors import HubError
+from hub.core.pacing import let_others_run
 from hub.core.providers.budget import Usage
 from hub.core.store.media import MediaStore
 from hub.core.store.outbox import Outbox, OutboxItem, Outgoing
@@ -126,7 +127,8 @@ class CompletionRoutes:
             raise HubError(f'There is no model "{body.model[:100]}". Use nodehub or nodehub/AGENT.')
         if body.messages[-1].role != "user":
             raise HubError('The last message must have the role "user".')
-        if sum(len(part.text) for m in body.messages for part in m.parts) > MAX_CHARACTERS:
+        size = sum(len(part.text) for m in body.messages for part in m.parts)
+        if size > MAX_CHARACTERS:
             problem = f"The messages hold more than {MAX_CHARACTERS:,} characters. Send fewer."
             raise ApiError(413, "too_large", problem)
         kept = request.headers.get("x-openclaw-session-key") or (
@@ -145,6 +147,7 @@ class CompletionRoutes:
         )
         self.queue.check(inbound)
         self._adopt_history(caller, body.messages[:-1])
+        await let_others_run(size)
         before = self.usage.of_session(caller.session)
         origin = str(request.base_url).rstrip("/")
         exchange = _Exchange(inbound, origin, keep=bool(kept))
@@ -230,12 +233,13 @@ class CompletionRoutes:
 
     def _adopt_history(self, caller: Caller, earlier: list[ChatMessage]) -> None:
         """A client's own history begins a session; after that, the hub's transcript counts."""
-        said = [m for m in earlier if m.role in ("user", "assistant") and m.text]
+        said = [
+            Message.model_validate({"role": message.role, "text": message.text})
+            for message in earlier
+            if message.role in ("user", "assistant") and message.text
+        ]
         if said and self.sessions.get(caller.session) is None:
-            self.sessions.touch(caller)
-            for message in said:
-                stored = Message.model_validate({"role": message.role, "text": message.text})
-                self.sessions.append(caller.session, 0, stored)
+            self.sessions.begin_with(caller, said)
 
     async def _pictures(self, message: ChatMessage) -> tuple[File, ...]:
         files = []

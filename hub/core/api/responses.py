@@ -15,6 +15,7 @@ from hub.core.agent.turn_queue import QueueFull
 from hub.core.config.loading import describe_problem
 from hub.core.dispatch.approval_store import AlreadyDecided, UnknownApproval
 from hub.core.errors import HubError
+from hub.core.pacing import let_others_run
 from hub.core.store.database import DatabaseDamaged, StorageError
 from node_client.json_values import MAX_JSON_VALUES, ValueCounter
 from tools.contract import ToolError
@@ -70,12 +71,15 @@ async def read_bytes(
 
 async def read_body(request: Request, shape: type[B], limit: int = MAX_BODY) -> B:
     body = (await read_bytes(request, limit, ValueCounter())).removeprefix(b"\xef\xbb\xbf")
+    await let_others_run(len(body))
     try:
-        return shape.model_validate_json(body or b"{}")
+        parsed = shape.model_validate_json(body or b"{}")
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[:5]
         problems = "; ".join(describe_problem(problem)[:300] for problem in first)
         raise HubError(f"The request body is wrong: {problems}") from None
+    await let_others_run(len(body))
+    return parsed
 
 
 def number(request: Request, name: str, default: int, most: int) -> int:

@@ -48,7 +48,7 @@ class ReplyWatch:
         self._phase: Phase | None = None
         self._share = -1.0
         self._most = min(MOST_CHARACTERS, model.window * _CHARACTERS_PER_TOKEN)
-        self._characters = 0
+        self.characters = 0
         self._idle_bytes = 0
         self._fault: str | None = None
 
@@ -102,8 +102,8 @@ class ReplyWatch:
         if piece:
             self._last_sign, self._idle_bytes = self._loop.time(), 0
             self._writing_since = self._writing_since or self._last_sign
-            self._characters += len(piece)
-        if self._characters > self._most:
+            self.characters += len(piece)
+        if self.characters > self._most:
             self._stop(f"was stopped because its reply passed {self._most:,} characters.")
         if phase != self._phase:
             self._phase = phase

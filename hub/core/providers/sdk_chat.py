@@ -12,6 +12,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from hub.core.dispatch.tool_registry import ToolSchema
 from hub.core.known_providers import LOCAL_KINDS
+from hub.core.pacing import let_others_run
 from hub.core.providers import calls_as_text, errors, sdk_history, sdk_models
 from hub.core.providers.catalog import Model
 from hub.core.providers.reply_limits import ReplyWatch
@@ -41,7 +42,10 @@ class SdkChat:
                 if hasattr(stream, "on_reading"):
                     stream.on_reading = watch.reading
                 async for event in stream:
+                    await let_others_run(size := _size(event))
                     _report(event, watch)
+                    await let_others_run(size)
+                await let_others_run(watch.characters)
                 response = stream.get()
         except exceptions.ModelAPIError as error:
             raise _explain(model, error) from error
@@ -137,6 +141,15 @@ class SdkChat:
             schema = self._transformer(tool.parameters, strict=False).walk()
             known = self._schemas[tool.name] = (tool, {**vars(tool), "parameters": schema})
         return known[1]
+
+
+def _size(event: ai.ModelResponseStreamEvent) -> int:
+    match event:
+        case ai.PartStartEvent(part=part) | ai.PartEndEvent(part=part):
+            return len(getattr(part, "content", None) or "")
+        case ai.PartDeltaEvent(delta=delta):
+            return len(getattr(delta, "content_delta", None) or "")
+    return 0
 
 
 def _report(event: ai.ModelResponseStreamEvent, watch: ReplyWatch) -> None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -134,6 +135,12 @@ class Sessions:
     def append(self, key: str, turn: int, message: Message) -> None:
         body = message.model_dump_json(exclude_defaults=True)
         self._db.insert("messages", session=key, turn=turn, at=time.time(), body=body)
+
+    def begin_with(self, caller: Caller, history: Sequence[Message]) -> None:
+        with self._db.transaction():
+            self.touch(caller)
+            for message in history:
+                self.append(caller.session, 0, message)
 
     def note(self, caller: Caller, text: str) -> None:
         """Tell the model something for its next turn, without starting one."""
