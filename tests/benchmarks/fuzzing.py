@@ -12,6 +12,7 @@ from tests.fuzzing.timing import is_superlinear
 # These are not linear, and never see a long text from outside.
 BOUNDED = {
     ("hub/core/agent/reply_text.py", "_MAY_BECOME_A_TOKEN"): "the last 40 characters",
+    ("tools/automation/timing.py", "_END"): "200 characters",
     ("tools/utterance.py", "_QUOTED"): "900 characters of a message",
     ("hub/features/openclaw_import/safeguards.py", "_HARMLESS"): "the owner's own config",
     ("hub/features/openclaw_import/safeguards.py", """'"sendPolicy".*"deny"'"""): "the same",

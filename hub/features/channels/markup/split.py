@@ -12,6 +12,7 @@ from hub.features.channels.markup.parse import Mark, Run
 Fits = Callable[[Sequence[Run]], bool]
 _BREAKS = [re.compile(after) for after in (r"\n\n", r"\n", r"[.!?] |[。！？]", r" |[，；、]")]
 _FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
+_FIRST_TRY = 256
 _CHARACTER = regex.compile(r"\X")
 
 
@@ -57,6 +58,11 @@ class _Document:
         ends = range(start + 1, min(start + self._limit, len(self.text)) + 1)
         if ends[-1] == len(self.text) and self._fits(start, ends[-1]):
             return ends[-1]
+        # Text that is thick with styles fills a message long before the limit.
+        size = _FIRST_TRY
+        while size < len(ends) and self._fits(start, start + size):
+            size *= 2
+        ends = ends[:size]
         most = start + max(1, bisect_left(ends, True, key=lambda end: not self._fits(start, end)))
         if most == len(self.text):
             return most
