@@ -76,6 +76,8 @@ class Ask(Record):
     why: str
     remember: tuple[str, ...] = ()
     """What "always" stores. The call runs unasked once all are stored; empty means only once."""
+    every_run: bool = False
+    """It saves an automation, whose steps then run each time without asking."""
     scripts: tuple[str, ...] = ()
     """Fingerprints of the scripts that it runs, which must not change while it waits."""
     secret_output: bool = False

@@ -149,6 +149,7 @@ async def draft(
         ),
         where=f"{kind} “{item.name}”",
         why="; ".join(dict.fromkeys(ask.why for ask in fresh)),
+        every_run=True,
     )
 
 

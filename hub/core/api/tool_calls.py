@@ -149,6 +149,7 @@ def describe(approval: Approval) -> dict[str, Any]:
         "id": approval.id,
         "status": approval.state,
         "tool": request.tool,
+        "everyRun": request.ask.every_run,
         "action": request.ask.action,
         "where": request.ask.where,
         "why": request.ask.why,

@@ -134,7 +134,7 @@ async def save_a_job_that_needs_approval(page):
     await labelled(form, "Command").fill("touch fed")
     await labelled(form, "Message").fill("Fed")
     await button(form, "Save").click()
-    await button(form, "Allow once").wait_for()
+    await button(form, "Allow for every run").wait_for()
     return form
 
 
@@ -152,7 +152,7 @@ async def test_a_form_keeps_its_request_for_approval_through_a_restart(start_hub
     form = await save_a_job_that_needs_approval(page)
 
     await hub.restart()
-    await button(form, "Allow once").click()
+    await button(form, "Allow for every run").click()
 
     await expect(form).to_have_count(0)
     assert [job["name"] for job in await stored(hub)] == ["Fed"]

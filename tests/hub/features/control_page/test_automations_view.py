@@ -3,7 +3,8 @@ from datetime import datetime
 from playwright.async_api import expect
 
 from tests.support.automation import add, ended, history, step
-from tests.support.pages import go
+from tests.support.model import call
+from tests.support.pages import go, say
 from tests.support.programs import eventually
 
 
@@ -124,3 +125,13 @@ async def test_skipped_times_do_not_hide_the_run_that_caused_them(start_hub, ope
     await expect(row).to_contain_text("Waiting")
     await button(row, "Pause").click()
     await expect(row).to_contain_text("Stopped")
+
+
+async def test_a_card_that_approves_every_run_does_not_say_once(start_hub, model, open_page):
+    page = await open_page(await start_hub())
+    steps = [step("exec", command="touch fed")]
+    model.script(call("cron", action="Add", name="Feed", every="1d", steps=steps), "Set.")
+
+    await say(page, "Feed the cat daily")
+
+    await expect(page.locator(".approval button")).to_have_text(["Allow for every run", "Deny"])

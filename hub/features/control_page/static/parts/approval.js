@@ -23,7 +23,7 @@ export function approvalCard(approval, onAnswered) {
     h(
       ".row",
       {},
-      button(t("allow_once"), answer("once"), { style: ".primary" }),
+      button(approval.everyRun ? t("allow_every_run") : t("allow_once"), answer("once"), { style: ".primary" }),
       approval.canRemember && button(t("always_allow"), answer("always")),
       button(t("deny"), answer("deny"), { style: ".danger" }),
     ),
