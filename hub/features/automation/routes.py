@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 
 from hub.core.api.responses import ApiError
 from hub.core.api.server import Http
+from hub.core.dispatch.approval_store import ApprovalStore
 from hub.core.dispatch.policy_service import Policy
 from hub.features.automation.service import Automations
 from tools.automation import json_views
@@ -21,6 +22,7 @@ _AT_A_TIME = 20
 class AutomationRoutes:
     http: Http
     policy: Policy
+    approvals: ApprovalStore
     automations: Automations
 
     def install(self) -> None:
@@ -29,16 +31,22 @@ class AutomationRoutes:
 
     async def _list(self, request: Request) -> Response:
         caller, items = self.http.caller(request), []
+        asking = self._sessions_that_ask()
         for count, item in enumerate(list(self.automations.store.items.values())):
             shown = json_views.of_item(item, self.automations, caller.principal)
             if shown["lastRun"] and shown["lastRun"]["status"] == "skipped":
                 shown["lastRun"] = self._run_behind_skips(item) or shown["lastRun"]
+            if shown["lastRun"] and item.session in asking:
+                shown["lastRun"] = _held_up(shown["lastRun"])
             items.append(shown | {"openRuns": self.automations.store.backlog(item)})
             if count % _AT_A_TIME == 0:
                 await asyncio.sleep(0)
         decisions = self.policy.decisions(caller)
         denied = {t: decisions[t].why for t in TOOL_OF.values() if not decisions[t].allowed}
         return JSONResponse({"items": items, "denied": denied})
+
+    def _sessions_that_ask(self) -> set[str]:
+        return {approval.request.caller.session for approval in self.approvals.pending()}
 
     def _run_behind_skips(self, item: Automation) -> dict[str, Any] | None:
         """A run that outlasts the skips after it is the news: it may yet be going, or fail."""
@@ -54,6 +62,8 @@ class AutomationRoutes:
         if item is None:
             raise ApiError(404, "not_found", "There is no such job, rule or hook.")
         runs = [json_views.of_run(run, zone) for run in store.history(item, json_views.HISTORY)]
+        if item.session in self._sessions_that_ask():
+            runs = [_held_up(run) for run in runs]
         return JSONResponse(
             {
                 "runs": runs,
@@ -62,3 +72,8 @@ class AutomationRoutes:
                 "revision": json_views.revision(item),
             }
         )
+
+
+def _held_up(run: dict[str, Any]) -> dict[str, Any]:
+    """A run is stored as running for the whole of its agent turn, even while that turn asks."""
+    return run | {"status": "waiting"} if run["status"] == "running" else run

@@ -78,7 +78,7 @@ async def setup(hub: Hub) -> AsyncIterator[None]:
     hub.situation.add(JobSituation(automations.store).find, in_note=False)
     for prefix in {"/hooks", AutomationKeys.of(settings.current).hooks.path}:
         hub.http.route("POST", prefix + "/{name:path}", hooks.handle, who="public")
-    AutomationRoutes(hub.http, hub.policy, automations).install()
+    AutomationRoutes(hub.http, hub.policy, hub.approvals, automations).install()
     FormRoutes(hub.http, automations, hub.need(HomeAssistantApi), hub.need(Nodes)).install()
     hub.status.add(health)
     automations.runner.recover()

@@ -135,3 +135,18 @@ async def test_a_card_that_approves_every_run_does_not_say_once(start_hub, model
     await say(page, "Feed the cat daily")
 
     await expect(page.locator(".approval button")).to_have_text(["Allow for every run", "Deny"])
+
+
+async def test_a_job_whose_turn_asks_is_waiting_for_approval(start_hub, model, open_page):
+    hub = await start_hub()
+    model.script(call("exec", command="touch began; sleep 600"))
+    await add(hub, "cron", name="Tidy", at="0.05s", prompt="Tidy up")
+    page = await open_page(hub, "automations")
+    row = page.get_by_role("group", name="Tidy")
+
+    await expect(row).to_contain_text("Waiting for approval")
+    await button(row, "History").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("Waiting for approval")
+    [request] = await hub.approvals()
+    await hub.http.post(f"/approvals/{request['id']}", json={"answer": "once"})
+    await expect(page.get_by_role("dialog")).to_contain_text("Running")
