@@ -93,7 +93,9 @@ class Automations:
         before = old.schedule if old and item.enabled and not old.enabled else None
         is_resumed = before and item.schedule and before.at == item.schedule.at
         if is_resumed and item.schedule and not item.schedule.after(time.time(), self.zone):
-            raise ToolError("Its time has passed. Update it with a new at, or use run.")
+            raise ToolError(
+                "Its time has passed. Update it with a new at, or use run.", "time_passed"
+            )
         with self.store.transaction():
             if old and old.action != item.action:
                 self.runner.abandon(old, "It was changed meanwhile.", started_too=True)

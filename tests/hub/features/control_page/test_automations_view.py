@@ -150,3 +150,17 @@ async def test_a_job_whose_turn_asks_is_waiting_for_approval(start_hub, model, o
     [request] = await hub.approvals()
     await hub.http.post(f"/approvals/{request['id']}", json={"answer": "once"})
     await expect(page.get_by_role("dialog")).to_contain_text("Running")
+
+
+async def test_a_one_off_that_is_resumed_too_late_says_what_to_do(start_hub, open_page):
+    hub = await start_hub()
+    await add(hub, "cron", name="Bread", at="0.05s", text="Take it out", enabled=False)
+    page = await open_page(hub, "automations")
+
+    await button(page, "Resume").click()
+
+    await expect(page.locator(".toast")).to_contain_text("Choose Edit to give it a new time")
+    await button(page, "Edit").click()
+    await page.get_by_role("textbox", name="When", exact=True).fill("in 20 minutes")
+    await button(page, "Save").click()
+    await expect(page.get_by_role("group", name="Bread")).to_contain_text("Next run")

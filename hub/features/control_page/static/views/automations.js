@@ -89,7 +89,8 @@ async function showHistory(item) {
 function entry(kind, item, refresh, canChange) {
   const { tool, symbol } = kind;
   const change = async (action) => {
-    await callTool(tool, { action, id: item.id }).finally(refresh);
+    const forPeople = (error) => Promise.reject(error.code === "time_passed" ? new Error(t("time_has_passed", item)) : error);
+    await callTool(tool, { action, id: item.id }).catch(forPeople).finally(refresh);
   };
   const runNow = () =>
     item.needsEvent ? runWithEvent(tool, item, refresh) : once(item, async () => toast(await run(tool, item, undefined, refresh)));
