@@ -109,8 +109,7 @@ class ToolRoutes:
         approval = self.approvals.get(request.path_params["id"])
         outcome = None
         with suppress(TimeoutError, HubError):
-            async with asyncio.timeout(number(request, "wait", 0, 300)):
-                outcome = await self.dispatcher.settled(approval.call)
+            outcome = await self._outcome_within(approval, number(request, "wait", 0, 300))
         shown = describe(self.approvals.get(approval.id))
         if outcome:
             shown |= {"outcome": outcome.status, "state": outcome.state}
@@ -119,6 +118,21 @@ class ToolRoutes:
         elif outcome:
             shown |= {"error": self._error(outcome).body}
         return JSONResponse({"ok": True, "outcome": None, **shown})
+
+    async def _outcome_within(self, approval: Approval, seconds: float) -> Outcome:
+        """The wait also ends when the hub stops, which would otherwise cut the request off."""
+
+        async def end_with_the_hub(wait: asyncio.Timeout) -> None:
+            await self.http.closing.wait()
+            if not wait.expired():
+                wait.reschedule(0)
+
+        async with asyncio.timeout(seconds) as wait:
+            watching = asyncio.create_task(end_with_the_hub(wait))
+            try:
+                return await self.dispatcher.settled(approval.call)
+            finally:
+                watching.cancel()
 
     async def _answer(self, request: Request) -> Response:
         word = (await read_body(request, Decision)).answer

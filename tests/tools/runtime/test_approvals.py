@@ -209,3 +209,17 @@ async def test_there_is_no_side_door_to_a_node(hub, pair_node):
     hub.configure(tools={"deny": ["exec"]})
     assert (await hub.call("node_run", command="ls")).status == 404
     assert node.ran == []
+
+
+async def test_a_wait_for_an_outcome_is_answered_when_the_hub_stops(start_hub, caplog):
+    hub = await start_hub()
+    asked = await hub.call("exec", command="touch made")
+    waiting = asyncio.create_task(hub.http.get(f"/approvals/{asked.approval_id}?wait=300"))
+    await hub.approvals()  # The wait has reached the hub once a later request is answered.
+
+    await hub.stop()
+
+    answer = await waiting
+    assert answer.status_code == 200
+    assert (answer.json()["status"], answer.json()["outcome"]) == ("pending", None)
+    assert "CancelledError" not in caplog.text
