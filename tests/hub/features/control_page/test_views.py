@@ -222,3 +222,17 @@ async def test_every_view_fits_its_screen_in_both_languages(start_hub, pair_node
             await go(page, view)
             await page.locator(f"main {part}").first.wait_for()
             assert await page.locator("html, main, .feed").evaluate_all(too_wide) == 0, view
+
+
+async def test_usage_does_not_call_a_model_without_a_price_free(start_hub, model, open_page):
+    paid = model.provider(cost={"input": 1000, "output": 1000})
+    hub = await start_hub(models={"providers": {"paid": paid}})
+    await hub.chat("Hi")
+    hub.configure(agents={"defaults": {"model": "paid/scripted"}})
+    await hub.chat("Hi", session="other")
+
+    page = await open_page(hub, "safety/usage")
+
+    await expect(page.get_by_role("row", name="test/scripted")).to_contain_text("price unknown")
+    await expect(page.get_by_role("row", name="paid/scripted")).to_contain_text("US$")
+    await expect(page.get_by_text("These sums leave out")).to_contain_text("price: test/scripted.")

@@ -6,6 +6,9 @@ import { table } from "../lib/ui.js";
 const DAYS = 30;
 const sum = (rows, ...names) => rows.reduce((total, row) => names.reduce((more, name) => more + row[name], total), 0);
 const tokens = (rows) => sum(rows, "input", "output");
+// The hub counts nothing for a model whose price it does not know, though its provider may charge.
+const isUnpriced = (rows) => tokens(rows) > 0 && sum(rows, "cost") === 0;
+const cost = (rows) => (isUnpriced(rows) ? t("no_price") : dollars(sum(rows, "cost")));
 
 function figure(title, rows) {
   const about = t("usage_totals", { tokens: number(tokens(rows)), requests: number(sum(rows, "requests")) });
@@ -38,12 +41,14 @@ export function usage({ hub, signal }) {
   const draw = ({ today, days }) => {
     const row = (model) => {
       const rows = days.filter((entry) => entry.model === model);
-      return [h("code", {}, model), number(tokens(rows)), dollars(sum(rows, "cost"))];
+      return [h("code", {}, model), number(tokens(rows)), cost(rows)];
     };
     const models = [...new Set(days.map(({ model }) => model))];
+    const unpriced = [...new Set(days.filter((entry) => isUnpriced([entry])).map(({ model }) => model))];
     redraw(
       body,
       h(".columns", {}, figure(t("today"), [today]), figure(t("last_30_days"), days)),
+      unpriced.length > 0 && h("p.small.muted", {}, t("costs_leave_out", { models: unpriced.join(", ") })),
       chart(days, hub.today),
       models.length > 0 && table([t("model"), t("tokens"), t("cost")], models.map(row), { narrow: true }),
     );
