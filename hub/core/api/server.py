@@ -92,6 +92,11 @@ class Http:
                 return await self._open_requests.serve(access.principal.holder, handler(request))
             except ClientDisconnect:
                 return Response(status_code=400)
+            except asyncio.CancelledError:
+                if not self.closing.is_set():
+                    raise
+                # The server would give the same answer, but with a traceback in the log.
+                return Response(status_code=500)
             except Exception as error:
                 return error_reply(error)
 

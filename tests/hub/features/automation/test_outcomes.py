@@ -1,5 +1,6 @@
 """A run says what happened: through failing steps, a full disk and a wrong clock."""
 
+import asyncio
 import time
 from datetime import datetime
 
@@ -159,3 +160,17 @@ async def test_a_clock_that_is_soon_put_right_sets_nothing_off(hub, set_clock, w
 
     assert (await listed(hub, "Monthly"))["nextRun"] == job["nextRun"]
     assert await history(hub, "cron", "Monthly") == await history(hub, "cron", "Dentist") == []
+
+
+async def test_a_run_now_that_the_hubs_stop_cuts_off_logs_no_traceback(start_hub, caplog):
+    hub = await start_hub(tools={"exec": {"mode": "full"}})
+    steps = [step("exec", command="touch began; sleep 600")]
+    await add(hub, "cron", name="Slow", every="1d", steps=steps)
+    run = {"tool": "cron", "args": {"action": "run", "name": "Slow"}}
+    asking = asyncio.create_task(hub.http.post("/tools/invoke", json=run))
+    await eventually((hub.workspace / "began").exists)
+
+    await hub.stop()
+
+    assert (await asking).status_code == 500
+    assert "Traceback" not in caplog.text
