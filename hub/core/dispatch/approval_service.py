@@ -120,6 +120,7 @@ class ApprovalService:
             kind="approval",
             approval_id=approval.id,
             can_remember=bool(approval.request.ask.remember),
+            every_run=approval.request.ask.every_run,
             language=reader.principal.language,
         )
         self._outbox.put(message, key=f"approval:{approval.id}")

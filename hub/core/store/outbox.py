@@ -27,6 +27,8 @@ class Outgoing(Record):
     approval_id: str | None = None
     can_remember: bool = False
     """Whether an approval request offers "always"."""
+    every_run: bool = False
+    """Whether allowing it allows an automation's steps for every run."""
     language: Language = "en"
 
 

@@ -214,11 +214,11 @@ async def _send_file(bridge: Bridge, to: Address, file: File, key: str) -> SentP
 def _buttons(message: Outgoing) -> list[Button]:
     if not (request := message.approval_id):
         return []
-    once = STRINGS["button.once"].render(message.language)
+    allow = STRINGS["button.every_run"] if message.every_run else STRINGS["button.once"]
     always = STRINGS["button.always"].render(message.language)
     deny = STRINGS["button.deny"].render(message.language)
     return [
-        Button(once, f"/approve {request} once"),
+        Button(allow.render(message.language), f"/approve {request} once"),
         *([Button(always, f"/approve {request} always")] if message.can_remember else []),
         Button(deny, f"/approve {request} deny"),
     ]

@@ -208,6 +208,17 @@ async def test_a_members_request_is_put_to_the_owner(start, telegram, model):
     assert (hub.workspace / "made").exists()
 
 
+async def test_a_button_that_approves_every_run_does_not_say_once(start, telegram, model):
+    await start()
+    steps = [{"tool": "exec", "args": {"command": "touch fed"}}]
+    model.script(call("cron", action="add", name="Feed", every="1d", steps=steps), "It is set.")
+
+    await telegram.say(ANN, "Feed the cat daily")
+    await telegram.press(ANN, await telegram.hears("Approval needed"), "Allow for every run")
+
+    await telegram.hears("It is set.")
+
+
 async def test_an_owner_turns_a_group_on_and_names_it(start, telegram):
     hub = await start()
 
