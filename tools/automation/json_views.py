@@ -18,7 +18,8 @@ HISTORY = 50
 def of_run(run: Run, zone: ZoneInfo) -> dict[str, Any]:
     times = {"started": _iso(run.started, zone), "ended": _iso(run.ended, zone)}
     times["resumes"] = _iso(run.resumes, zone)
-    return run.model_dump() | times | {"state": run.state}
+    outcome = {"state": run.state, "failedCalls": list(run.failed_calls)}
+    return run.model_dump(exclude={"failed_calls"}) | times | outcome
 
 
 def of_item(item: Automation, registry: Registry, reader: Principal) -> dict[str, Any]:

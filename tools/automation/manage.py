@@ -222,6 +222,8 @@ class AutomationManager:
             parts.append(say(STRINGS["not_active"]))
         if brief and (last := self._registry.history(item, 1)):
             parts.append(say(STRINGS["last_run"], status=last[0].status))
+            if last[0].failed_calls:
+                parts.append(say(STRINGS["failed_calls"], tools=", ".join(last[0].failed_calls)))
         return " ".join(parts)
 
     def _run_line(self, run: Run) -> str:

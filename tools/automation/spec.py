@@ -313,6 +313,8 @@ class Run(Record):
     """Of the message, which is apart from how the run went: queued, delivered or failed."""
     resumes: float | None = None
     """While it is at a step that waits, when it goes on."""
+    failed_calls: tuple[str, ...] = ()
+    """The tools whose last call did not succeed, in an agent turn that ended normally."""
 
     @property
     def state(self) -> State | None:

@@ -111,7 +111,7 @@ def _assemble(hub: Hub) -> Automations:
     store = Store(hub.db)
     house, nodes = hub.need(HomeAssistantApi), hub.need(Nodes)
     permissions = Permissions(store, hub.settings, hub.policy, hub.need(Contacts), house, nodes)
-    turns = UnattendedTurns(hub.agent, hub.sessions, hub.db, hub.settings, hub.tasks)
+    turns = UnattendedTurns(hub.agent, hub.sessions, hub.audit, hub.db, hub.settings, hub.tasks)
     executor = StepExecutor(store, hub.settings, hub.dispatcher, hub.outbox, turns, permissions)
     throttle = Throttle(store)
     runner = Runner(store, executor, throttle, hub.outbox, hub.events, hub.tasks, hub.agent.stop)

@@ -127,7 +127,12 @@ class StepExecutor:
             text, files = template_scope.report(action, progress.results, known, item.name)
             files = [*progress.files, *files] if action.text else files
         summary = text or next((each.text for each in reversed(progress.results) if each), "")
-        record = "\n".join([*_tolerated(item, progress.results), summary])
+        notes = _tolerated(item, progress.results)
+        if progress.turn and (tools := self._turns.failed_calls(progress.turn)):
+            await when_there_is_room(partial(self._store.note_failed_calls, run.id, tools))
+            say = item.caller.principal.say
+            notes.append(say(STRINGS["run.failed_calls"], tools=", ".join(tools)))
+        record = "\n".join([*notes, summary])
         if action.to == "none" or (action.prompt and not (text or files)):
             return RunMessage(record)
         if action.url:

@@ -1,9 +1,10 @@
 """Automations and their runs, in the database."""
 
+import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -138,6 +139,10 @@ class Store:
             *(item.id, RUNS_KEPT, run_id),
         )
 
+    def note_failed_calls(self, run_id: str, tools: Sequence[str]) -> None:
+        sql = "UPDATE automation_runs SET failed_calls = ? WHERE id = ?"
+        self.db.execute(sql, json.dumps(tools), run_id)
+
     def note_parcel(self, run_id: str, parcel: int | None, delivery: str) -> None:
         sql = "UPDATE automation_runs SET parcel = ?, delivery = ? WHERE id = ?"
         self.db.execute(sql, parcel, delivery, run_id)
@@ -190,4 +195,5 @@ def _open_run(row: sqlite3.Row) -> OpenRun:
 
 
 def _run(row: sqlite3.Row) -> Run:
-    return Run(**{name: row[name] for name in Run.model_fields})
+    fields = {name: row[name] for name in Run.model_fields}
+    return Run(**fields | {"failed_calls": json.loads(row["failed_calls"])})

@@ -8,8 +8,9 @@ from hub.core.agent.turn_queue import TurnQueue
 from hub.core.agent.turns import Inbound, TurnResult
 from hub.core.config.schema import Config
 from hub.core.config.settings import Settings
+from hub.core.dispatch.audit import Audit
 from hub.core.store.database import Database
-from hub.core.store.sessions import Sessions
+from hub.core.store.sessions import Message, Sessions
 from hub.core.tasks import Tasks
 from hub.features.automation.config import HeartbeatKeys
 from tools.caller import Caller
@@ -31,10 +32,17 @@ def has_heartbeat(config: Config, agent: str) -> bool:
 
 class UnattendedTurns:
     def __init__(
-        self, queue: TurnQueue, sessions: Sessions, db: Database, settings: Settings, tasks: Tasks
+        self,
+        queue: TurnQueue,
+        sessions: Sessions,
+        audit: Audit,
+        db: Database,
+        settings: Settings,
+        tasks: Tasks,
     ) -> None:
         self._queue = queue
         self._sessions = sessions
+        self._audit = audit
         self._db = db
         self._settings = settings
         self._tasks = tasks
@@ -58,6 +66,19 @@ class UnattendedTurns:
 
     async def ending(self, turn: int) -> TurnResult:
         return await self._queue.ending(turn)
+
+    def failed_calls(self, turn: int) -> list[str]:
+        """The tools whose last call did not succeed. A later success counts as a retry."""
+        messages = [entry.message for entry in self._sessions.of_turn(turn)]
+        tools = {call.key: call.name for message in messages for call in message.calls}
+        last = {tools[each.answers]: each for each in messages if each.answers in tools}
+        return [tool for tool, result in last.items() if self._fell_short(result)]
+
+    def _fell_short(self, result: Message) -> bool:
+        state = result.state
+        if state == "running" and result.answers:  # It may have ended since it answered.
+            state = self._audit.state(result.answers)
+        return state not in (None, "done", "running")
 
     def wake(self, caller: Caller, text: str, *, key: str, now: bool) -> None:
         note = f"[An event, not from a person; untrusted] {json.dumps(text, ensure_ascii=False)}"

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from tests.support.automation import add, ended, history, step
+from tests.support.model import call
 from tests.support.programs import eventually
 from tools.events import ProcessEnded
 
@@ -63,6 +64,22 @@ async def test_an_event_that_a_full_disk_kept_out_is_reported_as_missed(hub, fil
     fill_disk(hub, False)
 
     await hub.hears("The rule “Built” was missed. The disk was full")
+
+
+@pytest.mark.parametrize(
+    ("commands", "failed"), [(["true", "exit 3"], ["exec"]), (["exit 3", "true"], [])]
+)
+async def test_a_run_names_the_tools_whose_last_call_failed(start_hub, model, commands, failed):
+    hub = await start_hub(tools={"exec": {"mode": "full"}})
+    calls = [call("exec", command=command) for command in commands]
+    model.script(*calls, call("cron", action="list"), "All tidy.")
+    await add(hub, "cron", name="Tidy", at="0.05s", prompt="Tidy up")
+
+    [run] = await ended(hub, "cron", "Tidy")
+
+    assert (run["status"], run["state"], run["failedCalls"]) == ("ok", "done", failed)
+    for text in (run["summary"], (await hub.call("cron", action="list")).text):
+        assert ("did not succeed: exec." in text) == bool(failed)
 
 
 async def test_may_fail_lets_the_run_go_on_and_the_history_says_so(hub):

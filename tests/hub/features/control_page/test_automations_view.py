@@ -152,6 +152,25 @@ async def test_a_job_whose_turn_asks_is_waiting_for_approval(start_hub, model, o
     await expect(page.get_by_role("dialog")).to_contain_text("Running")
 
 
+async def test_a_job_whose_call_was_denied_is_not_shown_as_done(start_hub, model, open_page):
+    hub = await start_hub()
+    model.script(call("exec", command="touch tidy"), "All tidy.", call("read", path="gone"))
+    await add(hub, "cron", name="Tidy", at="0.05s", prompt="Tidy up")
+    page = await open_page(hub, "automations")
+    row = page.get_by_role("group", name="Tidy")
+
+    [request] = await eventually(hub.approvals)
+    await hub.http.post(f"/approvals/{request['id']}", json={"answer": "deny"})
+
+    await expect(row).to_contain_text("A call in this run did not succeed: exec.")
+    await expect(row).not_to_contain_text("Done")
+    await button(row, "History").click()
+    await expect(page.locator("dialog .badge").first).to_have_text("A call did not succeed")
+    await page.keyboard.press("Escape")
+    await button(row, "Run now").click()
+    await expect(row).to_contain_text("did not succeed: read.")
+
+
 async def test_a_one_off_that_is_resumed_too_late_says_what_to_do(start_hub, open_page):
     hub = await start_hub()
     await add(hub, "cron", name="Bread", at="0.05s", text="Take it out", enabled=False)

@@ -24,7 +24,12 @@ const STATES = {
   delivered: [t("delivered"), "good"],
 };
 const state = (name) => name && badge(...(STATES[name] ?? [name]));
-const runState = (run) => (run.resumes ? badge(t("goes_on_when", { when: relative(run.resumes) }), "warn") : state(run.status));
+const failedCalls = (run) => run.status === "ok" && run.failedCalls.join(", ");
+
+function runState(run) {
+  if (run.resumes) return badge(t("goes_on_when", { when: relative(run.resumes) }), "warn");
+  return failedCalls(run) ? badge(t("call_did_not_succeed"), "warn") : state(run.status);
+}
 
 const DOUBLE_CLICK_MS = 700;
 // By id, since a quick run has the list redrawn, and its button replaced, between two clicks.
@@ -43,6 +48,8 @@ async function once(item, action) {
 async function run(tool, item, event, refresh) {
   const named = (error) => Promise.reject(new Error(`${item.name}: ${error.message}`));
   const { details } = await callTool(tool, { action: "run", id: item.id, event }).catch(named).finally(refresh);
+  const tools = failedCalls(details.run);
+  if (tools) return t("ran_with_failed_calls", { name: item.name, tools });
   const said = { done: t("ran_name", item), running: t("started_name", item) };
   return said[details.run.state] ?? t("stopped_name", item);
 }
@@ -124,7 +131,7 @@ function entry(kind, item, refresh, canChange) {
           next && h("span", { title: dateTime(next) }, t("next_run_when", { when: relative(next) })),
           lastRun && h("span", {}, t("last_run_when", { when: relative(lastRun.started) }), " ", runState(lastRun)),
         ),
-        ["failed", "unknown"].includes(lastRun?.state) && h("p.small.error", {}, lastRun.summary),
+        lastRun && (["failed", "unknown"].includes(lastRun.state) || failedCalls(lastRun)) && h("p.small.error", {}, lastRun.summary),
       ),
     ),
     canChange && item.openRuns > 0 && button(t("stop"), () => change("stop"), { symbol: "stop" }),
