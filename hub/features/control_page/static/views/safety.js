@@ -1,5 +1,5 @@
 import { api, remove, watch } from "../lib/api.js";
-import { h, redraw } from "../lib/dom.js";
+import { fill, h, redraw } from "../lib/dom.js";
 import { dateTime, t } from "../lib/i18n.js";
 import { badge, button, empty, field, heading, select, table } from "../lib/ui.js";
 import { approvalCard, visible } from "../parts/approval.js";
@@ -50,14 +50,36 @@ function approvals({ signal, refreshHub }) {
 
 function policy({ hub, signal }) {
   const body = h(".stack");
-  const agent = select(hub.agents.map(({ id, name }) => [id, name]), hub.defaultAgent, { onchange: () => refresh() });
+  const choice = h(".stack");
+  let chosen = hub.defaultAgent;
+  let choices = 0; // Part of each load, so that the emptied table is drawn again.
+  const choose = (id) => {
+    chosen = id;
+    choices++;
+    redraw(body); // It holds another agent's tools.
+    refresh();
+  };
+  let listed;
+  const drawAgents = (agents) => {
+    if (String(agents) === listed) return; // Redrawing would close the list while someone chooses.
+    listed = String(agents);
+    if (!agents.some(([id]) => id === chosen)) choose(hub.defaultAgent);
+    choice.hidden = agents.length < 2;
+    fill(choice, field(t("agent"), select(agents, chosen, { onchange: ({ target }) => choose(target.value) })));
+  };
   const verdict = ({ allowed, refused }) => (allowed ? badge(t("allowed"), "good") : badge(refused ? t("refused") : t("denied"), "bad"));
   const row = ([tool, decision]) => [h("code", {}, tool), verdict(decision), decision.why];
-  const draw = ({ tools, warnings }) =>
+  const draw = ({ agent, tools, warnings }) =>
+    agent === chosen &&
     redraw(body, warnings.map((text) => h("p.card.approval", {}, text)), table([t("tool"), t("result"), t("why")], Object.entries(tools).map(row)));
-  const refresh = watch(() => api(`/api/policy?agent=${agent.value}`), draw, signal);
+  const load = async () => {
+    const asked = { agent: chosen, choices };
+    return { ...(await api(`/api/policy?agent=${chosen}`)), ...asked };
+  };
+  const refresh = watch(load, draw, signal);
+  watch(async () => hub.agents.map(({ id, name }) => [id, name]), drawAgents, signal, 500);
   const about = h("p.muted", {}, t("policy_lead", { path: hub.configPath }));
-  return h(".stack", {}, about, hub.agents.length > 1 && field(t("agent"), agent), body);
+  return h(".stack", {}, about, choice, body);
 }
 
 function audit({ signal }) {
