@@ -231,6 +231,8 @@ class AutomationManager:
         delivery = f", message {run.delivery}" if run.delivery else ""
         if run.resumes:
             delivery = f" until {time_descriptions.moment(run.resumes, self._registry.zone)}"
+        if run.failed_calls:
+            delivery += f", no success from {' and '.join(run.failed_calls)}"
         return f"{at} ({run.cause}) {run.status}{delivery}: {run.summary}".removesuffix(": ")
 
     def _run_details(self, run: Run) -> dict[str, Any]:

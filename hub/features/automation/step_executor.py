@@ -128,8 +128,12 @@ class StepExecutor:
             files = [*progress.files, *files] if action.text else files
         summary = text or next((each.text for each in reversed(progress.results) if each), "")
         notes = _tolerated(item, progress.results)
-        if progress.turn and (tools := self._turns.failed_calls(progress.turn)):
-            await when_there_is_room(partial(self._store.note_failed_calls, run.id, tools))
+        tools, running = (
+            self._turns.unsuccessful_calls(progress.turn) if progress.turn else ([], {})
+        )
+        if tools or running:
+            await when_there_is_room(partial(self._store.note_calls, run.id, tools, running))
+        if tools:
             say = item.caller.principal.say
             notes.append(say(STRINGS["run.failed_calls"], tools=", ".join(tools)))
         record = "\n".join([*notes, summary])

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from hub.core.dispatch.outcome import STATE_OF
 from hub.core.store.database import Database
 from tools.automation.spec import Automation, Cause, Kind, Run, Status
 from tools.contract import File, Result
@@ -139,9 +140,9 @@ class Store:
             *(item.id, RUNS_KEPT, run_id),
         )
 
-    def note_failed_calls(self, run_id: str, tools: Sequence[str]) -> None:
-        sql = "UPDATE automation_runs SET failed_calls = ? WHERE id = ?"
-        self.db.execute(sql, json.dumps(tools), run_id)
+    def note_calls(self, run_id: str, failed: Sequence[str], running: dict[str, str]) -> None:
+        sql = "UPDATE automation_runs SET failed_calls = ?, background_calls = ? WHERE id = ?"
+        self.db.execute(sql, json.dumps(failed), json.dumps(running), run_id)
 
     def note_parcel(self, run_id: str, parcel: int | None, delivery: str) -> None:
         sql = "UPDATE automation_runs SET parcel = ?, delivery = ? WHERE id = ?"
@@ -153,11 +154,11 @@ class Store:
 
     def run(self, run_id: str) -> Run | None:
         row = self.db.one("SELECT * FROM automation_runs WHERE id = ?", run_id)
-        return _run(row) if row else None
+        return self._run(row) if row else None
 
     def history(self, item: Automation, limit: int) -> list[Run]:
         sql = "SELECT * FROM automation_runs WHERE automation = ? ORDER BY rowid DESC LIMIT ?"
-        return [_run(row) for row in self.db.all(sql, item.id, limit)]
+        return [self._run(row) for row in self.db.all(sql, item.id, limit)]
 
     def last_not_skipped(self, item: Automation) -> Run | None:
         row = self.db.one(
@@ -165,12 +166,12 @@ class Store:
             " ORDER BY rowid DESC LIMIT 1",
             item.id,
         )
-        return _run(row) if row else None
+        return self._run(row) if row else None
 
     def open_runs(self, item: Automation) -> list[OpenRun]:
         """Oldest first."""
         sql = "SELECT * FROM automation_runs WHERE automation = ? AND ended IS NULL ORDER BY rowid"
-        return [_open_run(row) for row in self.db.all(sql, item.id)]
+        return [self._open_run(row) for row in self.db.all(sql, item.id)]
 
     def next_open_run(self, item: Automation) -> OpenRun | None:
         """The oldest that can go on now, or else the one whose wait ends first."""
@@ -179,7 +180,7 @@ class Store:
             " ORDER BY max(coalesce(resumes, 0), ?2), rowid LIMIT 1",
             *(item.id, time.time()),
         )
-        return _open_run(row) if row else None
+        return self._open_run(row) if row else None
 
     def backlog(self, item: Automation) -> int:
         sql = "SELECT count(*) FROM automation_runs WHERE automation = ? AND ended IS NULL"
@@ -189,11 +190,14 @@ class Store:
         sql = "SELECT DISTINCT automation FROM automation_runs WHERE ended IS NULL"
         return [self.items[row["automation"]] for row in self.db.all(sql)]
 
+    def _open_run(self, row: sqlite3.Row) -> OpenRun:
+        return OpenRun(self._run(row), Progress.model_validate_json(row["progress"]))
 
-def _open_run(row: sqlite3.Row) -> OpenRun:
-    return OpenRun(_run(row), Progress.model_validate_json(row["progress"]))
-
-
-def _run(row: sqlite3.Row) -> Run:
-    fields = {name: row[name] for name in Run.model_fields}
-    return Run(**fields | {"failed_calls": json.loads(row["failed_calls"])})
+    def _run(self, row: sqlite3.Row) -> Run:
+        failed = json.loads(row["failed_calls"])
+        for tool, call in json.loads(row["background_calls"]).items():
+            # A call that the audit log has dropped is not thereby in doubt.
+            audited = self.db.one("SELECT status FROM calls WHERE id = ?", call)
+            if audited and STATE_OF[audited["status"]] not in ("done", "running"):
+                failed.append(tool)
+        return Run(**{name: row[name] for name in Run.model_fields} | {"failed_calls": failed})

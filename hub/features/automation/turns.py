@@ -10,7 +10,7 @@ from hub.core.config.schema import Config
 from hub.core.config.settings import Settings
 from hub.core.dispatch.audit import Audit
 from hub.core.store.database import Database
-from hub.core.store.sessions import Message, Sessions
+from hub.core.store.sessions import Sessions
 from hub.core.tasks import Tasks
 from hub.features.automation.config import HeartbeatKeys
 from tools.caller import Caller
@@ -67,18 +67,22 @@ class UnattendedTurns:
     async def ending(self, turn: int) -> TurnResult:
         return await self._queue.ending(turn)
 
-    def failed_calls(self, turn: int) -> list[str]:
-        """The tools whose last call did not succeed. A later success counts as a retry."""
+    def unsuccessful_calls(self, turn: int) -> tuple[list[str], dict[str, str]]:
+        """The tools whose last call fell short, and by tool the last calls that still run.
+
+        A later call of the same tool counts as a retry.
+        """
         messages = [entry.message for entry in self._sessions.of_turn(turn)]
         tools = {call.key: call.name for message in messages for call in message.calls}
-        last = {tools[each.answers]: each for each in messages if each.answers in tools}
-        return [tool for tool, result in last.items() if self._fell_short(result)]
-
-    def _fell_short(self, result: Message) -> bool:
-        state = result.state
-        if state == "running" and result.answers:  # It may have ended since it answered.
-            state = self._audit.state(result.answers)
-        return state not in (None, "done", "running")
+        last = {tools[m.answers]: (m.answers, m.state) for m in messages if m.answers in tools}
+        failed, running = [], {}
+        for tool, (call, answered) in last.items():
+            state = self._audit.state(call) if answered == "running" else answered
+            if state == "running":
+                running[tool] = call
+            elif state not in (None, "done"):
+                failed.append(tool)
+        return failed, running
 
     def wake(self, caller: Caller, text: str, *, key: str, now: bool) -> None:
         note = f"[An event, not from a person; untrusted] {json.dumps(text, ensure_ascii=False)}"

@@ -82,6 +82,20 @@ async def test_a_run_names_the_tools_whose_last_call_failed(start_hub, model, co
         assert ("did not succeed: exec." in text) == bool(failed)
 
 
+async def test_a_command_that_fails_after_its_turn_has_ended_marks_the_run(hub, model):
+    model.script(call("exec", command="until [ -e go ]; do sleep 0.02; done; exit 3"), "Begun.")
+    await add(hub, "cron", name="Backup", at="0.05s", prompt="Back up")
+    assert (await ended(hub, "cron", "Backup"))[0]["failedCalls"] == []
+
+    (hub.workspace / "go").touch()
+
+    async def failed():
+        return (await listed(hub, "Backup"))["lastRun"]["failedCalls"]
+
+    assert await eventually(failed) == ["exec"]
+    assert "no success from exec" in (await hub.call("cron", action="history", id="Backup")).text
+
+
 async def test_may_fail_lets_the_run_go_on_and_the_history_says_so(hub):
     steps = [step("exec", command="exit 3") | {"mayFail": True}, step("exec", command="true")]
     text = "{{ steps[0].state }} {{ steps[0].details.exitCode }}, then {{ last.state }}"

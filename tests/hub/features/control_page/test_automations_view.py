@@ -162,13 +162,13 @@ async def test_a_job_whose_call_was_denied_is_not_shown_as_done(start_hub, model
     [request] = await eventually(hub.approvals)
     await hub.http.post(f"/approvals/{request['id']}", json={"answer": "deny"})
 
-    await expect(row).to_contain_text("A call in this run did not succeed: exec.")
+    await expect(row).to_contain_text("A call did not succeed: exec")
     await expect(row).not_to_contain_text("Done")
     await button(row, "History").click()
-    await expect(page.locator("dialog .badge").first).to_have_text("A call did not succeed")
+    await expect(page.locator("dialog .badge").first).to_contain_text("did not succeed: exec")
     await page.keyboard.press("Escape")
     await button(row, "Run now").click()
-    await expect(row).to_contain_text("did not succeed: read.")
+    await expect(row).to_contain_text("did not succeed: read")
 
 
 async def test_a_one_off_that_is_resumed_too_late_says_what_to_do(start_hub, open_page):

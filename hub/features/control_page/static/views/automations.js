@@ -28,7 +28,8 @@ const failedCalls = (run) => run.status === "ok" && run.failedCalls.join(", ");
 
 function runState(run) {
   if (run.resumes) return badge(t("goes_on_when", { when: relative(run.resumes) }), "warn");
-  return failedCalls(run) ? badge(t("call_did_not_succeed"), "warn") : state(run.status);
+  const tools = failedCalls(run);
+  return tools ? badge(t("call_did_not_succeed", { tools }), "warn") : state(run.status);
 }
 
 const DOUBLE_CLICK_MS = 700;
@@ -131,7 +132,7 @@ function entry(kind, item, refresh, canChange) {
           next && h("span", { title: dateTime(next) }, t("next_run_when", { when: relative(next) })),
           lastRun && h("span", {}, t("last_run_when", { when: relative(lastRun.started) }), " ", runState(lastRun)),
         ),
-        lastRun && (["failed", "unknown"].includes(lastRun.state) || failedCalls(lastRun)) && h("p.small.error", {}, lastRun.summary),
+        ["failed", "unknown"].includes(lastRun?.state) && h("p.small.error", {}, lastRun.summary),
       ),
     ),
     canChange && item.openRuns > 0 && button(t("stop"), () => change("stop"), { symbol: "stop" }),
