@@ -51,7 +51,10 @@ class Pairing:
             raise ApiError(400, "BAD_CODE", str(error)) from None
         if self._db.one("SELECT 1 FROM node_codes WHERE code = ? AND node NOTNULL", code):
             raise ApiError(409, "CODE_USED", "That code has already paired a node.")
-        invitation = Invitation(secrets.token_hex(8), code, time.time() + LIFETIME_SECONDS)
+        # A code that is typed again keeps its id, or whoever follows it would hear that it expired.
+        earlier = self._db.one("SELECT id FROM node_codes WHERE code = ?", code)
+        invitation_id = earlier["id"] if earlier else secrets.token_hex(8)
+        invitation = Invitation(invitation_id, code, time.time() + LIFETIME_SECONDS)
         with self._db.transaction():
             self._db.execute(
                 "INSERT OR REPLACE INTO node_codes (code, id, expires, made_by)"

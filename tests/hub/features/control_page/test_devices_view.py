@@ -66,3 +66,36 @@ async def test_saving_a_devices_alert_keeps_a_name_given_elsewhere(start_hub, pa
 
     await expect(page.get_by_role("dialog")).to_be_hidden()
     assert (await listed(hub))["hall"]["alwaysOn"] != before["alwaysOn"]
+
+
+async def enter_code(page, code):
+    """Returns the path at which the page follows that code."""
+    await page.get_by_label("The code that the device shows").fill(code)
+    async with page.expect_response("**/api/nodes/pair") as answer:
+        await page.get_by_role("button", name="Pair", exact=True).press("Enter")
+    await expect(page.get_by_role("dialog").locator("[aria-busy=true]")).to_have_count(0)
+    return f"/api/nodes/pair/{(await (await answer.value).json())['id']}"
+
+
+async def test_a_code_is_called_wrong_only_when_the_latest_has_run_out(start_hub, open_page):
+    hub = await start_hub()
+    page = await open_page(hub, "devices")
+    await page.get_by_role("button", name="Enter a code").click()
+    mistyped, right = "6FY7-8MQ4-3X71-NHE3", "6FY7-8MQ4-3X71-NHE4"
+
+    def run_out(code):
+        hub.core.db.execute("UPDATE node_codes SET expires = 0 WHERE code = ?", code)
+
+    await enter_code(page, mistyped)
+    first = await enter_code(page, right)
+    again = await enter_code(page, right)
+    run_out(mistyped)
+    for _ in range(3):
+        await page.wait_for_event("response", lambda response: response.url.endswith(again))
+
+    await expect(page.get_by_role("dialog")).to_contain_text("Waiting for the device")
+    # Another tab, or `nodehub pair CODE`, may still be following the first entry.
+    assert (await hub.http.get(first)).json()["state"] == "waiting"
+
+    run_out(right)
+    await expect(page.get_by_role("dialog")).to_contain_text("No device showed that code")

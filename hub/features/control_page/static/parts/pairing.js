@@ -52,9 +52,18 @@ export function offerCode({ signal, onPaired }) {
 /** For a device that shows a code of its own. */
 export function enterCode({ signal, onPaired }) {
   const status = h("div");
-  const onExpired = () => fill(status, h("p.error", {}, t("wrong_pairing_code")));
+  const followed = new Set();
+  let latest;
   const submit = async ({ code }) => {
-    follow(await api("/api/nodes/pair", { code }), { signal, onPaired, onExpired });
+    const offer = await api("/api/nodes/pair", { code });
+    // An earlier code may still pair its device, but its end says nothing about the latest.
+    const onExpired = () => {
+      followed.delete(offer.id);
+      if (offer.id === latest) fill(status, h("p.error", {}, t("wrong_pairing_code")));
+    };
+    latest = offer.id;
+    if (!followed.has(offer.id)) follow(offer, { signal, onPaired, onExpired });
+    followed.add(offer.id);
     fill(status, waitingLine());
   };
   const code = h("input", { name: "code", required: true, autofocus: true, autocomplete: "off", autocapitalize: "characters", placeholder: "XXXX-XXXX-XXXX-XXXX" });
