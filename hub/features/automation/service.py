@@ -138,14 +138,15 @@ class Automations:
 
     async def run_now(self, item: Automation, event: Mapping[str, Any], session: str) -> Run:
         run_id = self.runner.enqueue(item, "manual", dict(event), started_from=session)
-        if run_id is None:
+        begun = self.store.run(run_id) if run_id else None
+        if begun is None:
             raise ToolError("Too many of its runs are already waiting.")
         with suppress(TimeoutError):
             async with asyncio.timeout(RUN_NOW_WAIT):
-                await self.events.next(RunNews, lambda news: news.id == run_id)
-        if run := self.store.run(run_id):
-            return run
-        raise ToolError("It was removed while it ran.")
+                await self.events.next(RunNews, lambda news: news.id == begun.id)
+        # Removing an automation stops its runs and takes their history with it.
+        removed = {"status": "stopped", "ended": time.time(), "summary": "It was removed."}
+        return self.store.run(begun.id) or begun.model_copy(update=removed)
 
     async def ending(self, run_id: str) -> State:
         now = self.store.run(run_id)

@@ -183,3 +183,18 @@ async def test_a_one_off_that_is_resumed_too_late_says_what_to_do(start_hub, ope
     await page.get_by_role("textbox", name="When", exact=True).fill("in 20 minutes")
     await button(page, "Save").click()
     await expect(page.get_by_role("group", name="Bread")).to_contain_text("Next run")
+
+
+async def test_a_run_that_is_removed_under_way_is_stopped_and_not_failed(start_hub, open_page):
+    hub = await start_hub(tools={"exec": {"mode": "full"}})
+    steps = [step("exec", command="touch began; sleep 600")]
+    await add(hub, "cron", name="Slow", every="1d", steps=steps)
+    page = await open_page(hub, "automations")
+    await button(page, "Run now").click()
+    await eventually((hub.workspace / "began").exists)
+
+    await hub.call("cron", action="remove", id="Slow")
+
+    await expect(page.locator(".toast")).to_have_text("Slow was stopped")
+    await go(page, "safety/audit")
+    await expect(page.locator("tr", has_text='action="run"')).to_contain_text("Stopped")
