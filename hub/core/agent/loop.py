@@ -14,7 +14,7 @@ from hub.core.bus.events import Events
 from hub.core.config.settings import Settings
 from hub.core.dispatch.approval_text import NOT_RUN, why_not_run
 from hub.core.dispatch.dispatcher import Dispatcher, new_call_id
-from hub.core.dispatch.outcome import STOPPED, Outcome
+from hub.core.dispatch.outcome import STOPPED, UNKNOWN, Outcome
 from hub.core.dispatch.policy_service import Policy
 from hub.core.escaping import code_block
 from hub.core.pacing import let_others_run
@@ -25,6 +25,7 @@ from tools.contract import File, State
 from tools.translation import Strings
 
 STRINGS = Strings(__file__)
+_LONGEST_QUOTE = 500
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,10 @@ class Loop:
         text = code_block(result.text) if verbatim else result.text
         if result.failed and (reason := why_not_run(result.text)):
             text = turn.caller.principal.say(STRINGS[f"not_run.{reason}"])
+        if result.failed and result.text == UNKNOWN.text:
+            # This comes after a restart, when other calls may stand between it and its own.
+            asked = code_block(messages[0].text[:_LONGEST_QUOTE])
+            text = f"{turn.caller.principal.say(STRINGS['call.cut_off'])}\n{asked}"
         if not result.failed and result.state in ("failed", "stopped", "unknown"):
             text += "\n" + turn.caller.principal.say(STRINGS[f"call.{result.state}"])
         return TurnResult(

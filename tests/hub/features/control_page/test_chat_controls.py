@@ -318,3 +318,19 @@ async def test_a_message_whose_answer_was_lost_counts_once_after_a_reload(start_
         await say(page, text)
         await expect(page.get_by_role("textbox", name="Message")).to_have_value("")
     await expect(page.locator(".user")).to_have_text(["Open the gate", "Thanks", "Thanks"])
+
+
+async def test_the_reply_about_a_command_that_a_crash_cut_off_names_it(hub_process, open_page):
+    hub = await hub_process()
+    page = await open_page(hub)
+    await say(page, "/run touch began; sleep 60")
+    await page.get_by_role("button", name="Allow once").click()
+    await eventually((hub.workspace / "began").exists)
+    await say(page, "/run touch later")
+    await expect(page.get_by_role("region", name="Approval needed")).to_contain_text("touch later")
+
+    await hub.kill()
+    await hub.start()
+
+    reply = page.locator(".reply", has_text="Outcome unknown")
+    await expect(reply).to_contain_text("touch began; sleep 60")
