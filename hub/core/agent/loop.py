@@ -175,17 +175,19 @@ class Loop:
 
     def _report(self, turn: Turn, messages: Sequence[Message]) -> TurnResult:
         """The reply to a command such as /run: the tool's own words."""
-        result = messages[-1]
+        result, say = messages[-1], turn.caller.principal.say
         verbatim = not result.failed and not result.files and result.text
         text = code_block(result.text) if verbatim else result.text
         if result.failed and (reason := why_not_run(result.text)):
-            text = turn.caller.principal.say(STRINGS[f"not_run.{reason}"])
-        if result.failed and result.text == UNKNOWN.text:
-            # This comes after a restart, when other calls may stand between it and its own.
-            asked = code_block(messages[0].text[:_LONGEST_QUOTE])
-            text = f"{turn.caller.principal.say(STRINGS['call.cut_off'])}\n{asked}"
+            text = say(STRINGS[f"not_run.{reason}"])
         if not result.failed and result.state in ("failed", "stopped", "unknown"):
-            text += "\n" + turn.caller.principal.say(STRINGS[f"call.{result.state}"])
+            text += "\n" + say(STRINGS[f"call.{result.state}"])
+        # A late reply would otherwise be read as the answer to whatever stands above it.
+        asked = code_block(messages[0].text[:_LONGEST_QUOTE])
+        if result.failed and result.text == UNKNOWN.text:
+            text = f"{say(STRINGS['call.cut_off'])}\n{asked}"
+        elif self._sessions.has_later_turn(turn.caller.session, turn.id):
+            text = f"{say(STRINGS['call.earlier'])}\n{asked}\n{text}"
         return TurnResult(
             status="failed" if result.failed else "done",
             text=text,

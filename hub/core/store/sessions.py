@@ -161,6 +161,11 @@ class Sessions:
         sql = "SELECT * FROM messages WHERE turn = ? ORDER BY id"
         return [_entry(row) for row in self._db.all(sql, turn)]
 
+    def has_later_turn(self, key: str, turn: int) -> bool:
+        # The plus has SQLite go by turns, of which there are few later, not through the session.
+        sql = "SELECT 1 FROM messages WHERE turn > ? AND +session = ? LIMIT 1"
+        return bool(self._db.all(sql, turn, key))
+
     def transcript(self, key: str, limit: int = 200, offset: int = 0) -> list[Entry]:
         """The last `limit` messages before the last `offset`, oldest first."""
         sql = "SELECT * FROM messages WHERE session = ? ORDER BY id DESC LIMIT ? OFFSET ?"

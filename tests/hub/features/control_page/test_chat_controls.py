@@ -334,3 +334,17 @@ async def test_the_reply_about_a_command_that_a_crash_cut_off_names_it(hub_proce
 
     reply = page.locator(".reply", has_text="Outcome unknown")
     await expect(reply).to_contain_text("touch began; sleep 60")
+
+
+async def test_a_late_reply_names_its_command(start_hub, open_page):
+    page = await open_page(await start_hub())
+    cards = page.get_by_role("region", name="Approval needed")
+    await say(page, "/run touch first; echo made")
+    await expect(cards).to_have_count(1)
+    await say(page, "/run touch later")
+    await expect(cards).to_have_count(2)
+
+    await cards.filter(has_text="touch first").get_by_role("button", name="Allow once").click()
+
+    reply = page.locator(".reply", has_text="earlier command")
+    await expect(reply).to_contain_text("touch first; echo made")
