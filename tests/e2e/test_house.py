@@ -249,6 +249,11 @@ async def test_values_are_taken_as_people_say_them_and_the_result_is_reported(hu
 
     await home.call("light.turn_on", "light.bed_light", brightness_pct=40)
     await home.call("light.turn_on", "light.ceiling_lights", brightness_pct=90)
+
+    async def has_heard():
+        return "90%" in (await hub.call("home_states", query="light.ceiling_lights")).text
+
+    await eventually(has_heard)
     both = await hub.call("home_call", service="light.turn_on", floor="upstairs", value="dimmer")
     assert [state[:7] for state in both.details["states"].values()] == ["on, 20%", "on, 70%"]
     typo = await hub.call("home_call", service="light.turn_on", entity="bed light", value="purpel")

@@ -42,7 +42,12 @@ def decode(content):
 
 
 def read_qr(content):
-    return cv2.QRCodeDetector().detectAndDecode(decode(content))[0]
+    """Each of OpenCV's detectors misses a few sound codes, and seldom the same ones."""
+    picture = decode(content)
+    sizes = (picture, cv2.resize(picture, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST))
+    detectors = (cv2.QRCodeDetector(), cv2.QRCodeDetectorAruco())
+    texts = (detector.detectAndDecode(size)[0] for size in sizes for detector in detectors)
+    return next(filter(None, texts), "")
 
 
 def color_of(content):
